@@ -1,0 +1,46 @@
+SHELL := bash
+RUN := source env.sh &&
+
+# DATA is a folder of datasets; without it they are downloaded. ARGS goes to the script.
+OPTIONS := $(if $(DATA),--data $(DATA)) $(ARGS)
+
+.PHONY: demo setup dev test lint paper accuracy teaching bench docs clean
+
+demo: setup
+	@scripts/demo.sh
+
+setup:
+	@scripts/setup.sh
+
+dev:
+	@scripts/setup.sh dev
+
+test: lint
+	$(RUN) python -m pytest $(ARGS)
+
+lint: dev
+	$(RUN) ruff check . && ruff format --check . && mypy
+
+paper: dev
+	$(RUN) python -m benchmarks.paper $(OPTIONS)
+
+accuracy: dev .venv-peers/ready
+	$(RUN) python -m benchmarks.accuracy $(OPTIONS)
+
+teaching: dev
+	$(RUN) python -m benchmarks.teaching $(OPTIONS)
+
+bench: dev .venv-peers/ready
+	$(RUN) python -m benchmarks.speed $(OPTIONS)
+
+docs: setup
+	$(RUN) python scripts/parameter_tables.py && python scripts/picture.py
+
+.venv-peers/ready: requirements/peers.txt requirements/peers-bare.txt
+	$${PYTHON:-python3} -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet -r requirements/peers.txt
+	.venv-peers/bin/pip install --quiet --no-deps -r requirements/peers-bare.txt
+	touch $@
+
+clean:
+	rm -rf .venv .venv-peers build install log

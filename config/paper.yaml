@@ -1,0 +1,14 @@
+# The paper's set-up, for `spike train --config` or for the nodes.
+/**/encoder:
+  ros__parameters:
+    encoder: reservoir # 4 neurons per channel
+    skip: true
+
+/**/classifier:
+  ros__parameters:
+    loss: step # the L2 error at every tick
+    hidden: [100, 100]
+    updates: 8 # before a sequence ends, where the gradient was largest
+    early_stop: true
+    learn_filters: true
+    learning_rate: 0.001 # the paper's 0.0001 is for twice the epochs, on raw inputs

@@ -1,0 +1,3 @@
+from spike_core.cli.main import main
+
+main()

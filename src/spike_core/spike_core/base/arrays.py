@@ -1,0 +1,28 @@
+"""Array types, and the check that stands between a file and an unchecked kernel."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spike_core.base.errors import SpikeError
+
+Array = NDArray[Any]
+f32 = np.float32
+
+# Added to decaying state: denormal floats are a hundred times slower on some processors.
+TINY = f32(1e-12)
+
+
+def expect(name: str, array: Array, *shape: int, dtype: Any = f32) -> None:
+    """Refuse an array of the wrong shape or type, or one that is not finite."""
+    if array.shape != shape or array.dtype != dtype:
+        raise SpikeError(
+            f"{name} is {array.dtype}{list(array.shape)}, not {np.dtype(dtype)}{list(shape)}"
+        )
+    if not np.isfinite(array).all():
+        raise SpikeError(f"{name} holds NaN or infinity")
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float, size: int) -> Array:
+    return np.exp(rng.uniform(np.log(low), np.log(high), size))

@@ -1,0 +1,28 @@
+"""How kernels are compiled: cached on disk, and free of the interpreter lock."""
+
+import inspect
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Everything but the flags that would let the compiler assume away NaN and infinity.
+_FASTMATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+
+
+def kernel(function: Function) -> Function:
+    # Numba's cache watches only a kernel's own file. Naming the files of the kernels that it
+    # imports keeps an upgrade from running their old code.
+    imported = (value.py_func for value in function.__globals__.values() if _is_kernel(value))
+    for file in sorted({inspect.getfile(f) for f in imported} - {inspect.getfile(function)}):
+        function.__qualname__ += f"_{zlib.crc32(Path(file).read_bytes()):x}"
+    compiler = numba.njit(cache=True, nogil=True, fastmath=_FASTMATH, error_model="numpy")
+    return cast(Function, compiler(function))
+
+
+def _is_kernel(value: object) -> bool:
+    return isinstance(value, numba.core.dispatcher.Dispatcher)

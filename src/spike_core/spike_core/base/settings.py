@@ -1,0 +1,102 @@
+"""The settings of a model. The nodes' own are in node_settings.py."""
+
+from dataclasses import dataclass
+
+from spike_core.base import limits
+from spike_core.base.schema import Settings, setting
+
+ENCODERS = (
+    "resonator",
+    "reservoir",
+    "population",
+    "population-optimized",
+    "skip",
+    "rate",
+    "interval",
+    "first-spike",
+)
+TOPOLOGIES = ("simple", "esn", "cyclic", "hierarchical", "modular", "distance")
+
+
+@dataclass(frozen=True)
+class EncoderSettings(Settings):
+    """How an encoder is built. A model keeps the values that it was built with."""
+
+    encoder: str = setting("resonator", "The spike code.", choices=ENCODERS)
+    tick_rate: float = setting(
+        0.0, "Ticks per second. 0 takes the fastest sensor's rate.", 0, limits.TICK_RATE
+    )
+    window_s: float = setting(
+        2.0, "Length of the patterns in a stream. Longer is steadier and slower.", 0.001, 3600
+    )
+    neurons: int = setting(
+        0,
+        "Resonator or population neurons. 0 is 2,048 resonators, or 4 per channel.",
+        0,
+        limits.NEURONS - limits.CHANNELS,
+    )
+    density: float = setting(
+        0.15, "Most resonators that fire per tick, on average. Lower is cheaper.", 0.001, 1
+    )
+    skip: bool = setting(True, "Add a line per channel that fires above the channel's mean.")
+    topology: str = setting("simple", "The reservoir's wiring.", choices=TOPOLOGIES)
+    slots: int = setting(8, "Time slots per tick in the rate and first-spike codes.", 2, 256)
+    seed: int = setting(0, "Seed of everything random.", 0, 2**31 - 1)
+
+
+@dataclass(frozen=True)
+class HardwareSettings(Settings):
+    """The device that an encoder runs on: its one knob, and imperfections to simulate."""
+
+    threshold_scale: float = setting(
+        1.0, "Scales the encoder's thresholds. Higher gives fewer spikes.", 0.01, 100, live=True
+    )
+    weight_mismatch: float = setting(0.0, "Relative error of each encoder weight.", 0, 1)
+    threshold_noise: float = setting(0.0, "Relative noise on each threshold, per tick.", 0, 1)
+    weight_bits: int = setting(0, "Precision of the encoder's weights. 0 is float32.", 0, 24)
+
+
+@dataclass(frozen=True)
+class NetworkSettings(Settings):
+    """How a network is built and how it learns."""
+
+    loss: str = setting(
+        "auto",
+        "`step` is the paper's per-tick error. `auto` is `pooled`, unless the encoder learns too.",
+        choices=("auto", "pooled", "step"),
+    )
+    hidden: tuple[int, ...] = setting(
+        (),
+        "Neurons per hidden layer. Unset is 32 for `pooled` and 100, 100 for `step`. 0 is none.",
+        0,
+        4096,
+        item=int,
+    )
+    learning_rate: float = setting(0.001, "Size of SOLSA's weight updates.", 0, 1, live=True)
+    epochs: int = setting(
+        -1, "Passes of SOLSA in training. -1 fits them to the amount of data.", -1, 100_000
+    )
+    updates: int = setting(8, "With `step`, scheduled updates before a sequence ends.", 0, 32)
+    early_stop: bool = setting(True, "With `step`, leave a sequence once it is surely right.")
+    learn_filters: bool = setting(True, "With `step`, learn each layer's alpha and beta.")
+
+
+@dataclass(frozen=True)
+class LabelSettings(Settings):
+    """How scores become labels."""
+
+    smoothing: float = setting(
+        0.2,
+        "Seconds over which a stream's scores are averaged. More is steadier and later.",
+        0,
+        600,
+        live=True,
+    )
+    min_confidence: float = setting(0.0, "Below this, the label is unknown.", 0, 1, live=True)
+    max_novelty: float = setting(
+        1.0,
+        "Above this, the label is unknown. Taught input stays below about 0.5.",
+        0,
+        1e6,
+        live=True,
+    )

@@ -1,0 +1,1 @@
+"""Models in torch. Nothing that runs on a robot imports them."""

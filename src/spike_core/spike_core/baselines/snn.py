@@ -1,0 +1,96 @@
+"""The spiking network in torch: for BPTT, for checking SOLSA's gradient, and for torch users."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from spike_core.learning.model import Model
+from spike_core.network import pooled
+from spike_core.network.layered import LayeredNetwork
+from spike_core.neurons.lif import LEAK, RESET, Layers
+from spike_core.neurons.solsa import SIGMA
+
+
+class Spike(torch.autograd.Function):
+    """A step forwards, and the normal density backwards."""
+
+    @staticmethod
+    def forward(ctx: Any, distance: Tensor) -> Tensor:
+        ctx.save_for_backward(distance)
+        return (distance > 0).to(distance.dtype)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Tensor:
+        (distance,) = ctx.saved_tensors
+        density = torch.exp(-(distance**2) / (2 * SIGMA**2)) / (SIGMA * math.sqrt(2 * math.pi))
+        return gradients[0] * density
+
+
+class LifLayer(nn.Module):
+    bias: Tensor
+
+    def __init__(self, weights: Any, bias: Any, filters: Sequence[float]) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.tensor(weights))  # [input, neuron]
+        self.alpha, self.beta = (nn.Parameter(torch.tensor(float(value))) for value in filters)
+        self.register_buffer("bias", torch.tensor(bias))
+
+    def forward(self, inputs: Tensor, through_time: bool = True) -> Tensor:
+        """[batch, tick, input] to spikes[batch, tick, neuron].
+
+        Without `through_time`, no gradient passes from one tick to an earlier one.
+        """
+        drives = self.beta * (inputs @ self.weight + self.bias)
+        current = voltage = spike = torch.zeros_like(drives[:, 0])
+        spikes = []
+        for drive in drives.unbind(1):
+            if not through_time:
+                current, voltage, spike = current.detach(), voltage.detach(), spike.detach()
+            current = self.alpha * current + drive
+            voltage = float(LEAK) * voltage + current - float(RESET) * spike
+            spike = Spike.apply(voltage - 1)
+            spikes.append(spike)
+        return torch.stack(spikes, 1)
+
+
+class SpikingNetwork(nn.Module):
+    """From a segment's spikes[batch, tick, neuron] to logits[batch, class]."""
+
+    def __init__(self, layers: Layers, sharpness: float = 1.0) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(*(LifLayer(w, b, f.tolist()) for w, b, f in layers.views()))
+        self.sharpness = sharpness
+
+    def forward(self, spikes: Tensor) -> Tensor:
+        return torch.as_tensor(self.sharpness * self.layers(spikes).mean(1))
+
+
+class PooledSpikingNetwork(SpikingNetwork):
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, network: pooled.PooledNetwork) -> None:
+        super().__init__(network.layers, float(network.constants[pooled.SHARPNESS]))
+        (inputs, classes), self.read = network.shape, int(network.layers.sizes[0])
+        self.register_buffer("mean", torch.tensor(network.lines[pooled.MEAN]))
+        self.register_buffer("scale", torch.tensor(network.lines[pooled.SCALE]))
+        self.direct = nn.Parameter(torch.tensor(network.readout[:classes, :inputs]))
+        self.bias = nn.Parameter(torch.tensor(network.constants[pooled.BIASES :]))
+        self.head = nn.Parameter(torch.tensor(network.head[:-1]))
+        self.usual = nn.Parameter(torch.tensor(network.head[-1]))
+
+    def forward(self, spikes: Tensor) -> Tensor:
+        features = (spikes.mean(1).clamp(min=1e-12).sqrt() - self.mean) * self.scale
+        hidden: Tensor = self.layers(spikes[..., : self.read]).mean(1) - self.usual
+        return self.sharpness * (features @ self.direct.T + self.bias) + hidden @ self.head.T
+
+
+def to_torch(model: Model) -> SpikingNetwork:
+    network = model.learner.network
+    if isinstance(network, LayeredNetwork):
+        return SpikingNetwork(network.layers, network.sharpness)
+    assert isinstance(network, pooled.PooledNetwork)
+    return PooledSpikingNetwork(network)

@@ -1,0 +1,101 @@
+"""The commands that make and use models."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from spike_core.base.errors import SpikeError, listing
+from spike_core.base.files import atomic_write
+from spike_core.cli.console import note, open_data, open_model, progress_bars, show
+from spike_core.learning import training
+from spike_core.learning.model_file import save_model
+from spike_core.recordings.load import Reading, split_of
+from spike_core.recordings.recording import Recording
+from spike_core.recordings.splits import hold_out
+from spike_core.reports import evaluation
+from spike_core.reports.timeline import write_timeline
+from spike_core.runtime import offline
+
+
+def train(
+    data: Path, output: Path, reading: Reading, values: dict[str, Any], check: bool | None
+) -> None:
+    _refuse_overwriting(data, output)
+    recordings = open_data(data, "TRAIN", reading)
+    if not any(recording.intervals for recording in recordings):
+        raise SpikeError(
+            f"{data}: it has no labels: give --labels, or put it in a folder per class"
+        )
+    if not recordings[0].timed and not recordings[0].segments:
+        note(f"The data has no times: taking {reading.fallback_rate:g} Hz. --rate sets that.")
+    with progress_bars() as progress:
+        model = training.train(recordings, values, progress)
+    save_model(model, output)
+    note(
+        f"Wrote {output}: {listing(model.classes)}; {model.frontend.tick_rate:g} ticks per second."
+    )
+    if check or (check is None and not split_of(data, "TEST") and "_TRAIN" not in data.name):
+        _report_held_out(recordings, values)
+
+
+def evaluate(
+    path: Path,
+    data: Path,
+    reading: Reading,
+    sets: list[str] | None,
+    as_json: bool,
+    report: Path | None,
+) -> None:
+    model, settings = open_model(path, sets)
+    recordings = open_data(data, "TEST", reading, model)
+    if model.segments and all(len(recording.intervals) > 1 for recording in recordings):
+        recordings = [recording.as_segments() for recording in recordings]
+    with progress_bars() as progress:
+        result = evaluation.evaluate(model, recordings, settings, progress)
+    if strangers := result.classes[len(model.classes) :]:
+        note(f"The model does not know {listing(strangers)}, which count as mistakes.")
+    figures = result.summary() | {"model_bytes": path.stat().st_size}
+    if result.segments:
+        figures["accuracy_without_segment_marks"] = evaluation.accuracy_without_marks(
+            model, recordings
+        )
+    if report:
+        from spike_core.reports.page import render_page
+
+        _refuse_overwriting(path, report)
+        page = render_page(f"{path.name} on {data.resolve().name}", model, recordings, result)
+        with atomic_write(report) as file:
+            file.write(page.encode())
+    show(figures, as_json)
+
+
+def adapt(path: Path, data: Path, output: Path, reading: Reading, sets: list[str] | None) -> None:
+    _refuse_overwriting(data, output)
+    model, _ = open_model(path, sets)
+    with progress_bars() as progress:
+        taught = offline.adapt(model, open_data(data, "TRAIN", reading, model), progress)
+    save_model(taught, output)
+    note(
+        f"Wrote {output} after {taught.lessons - model.lessons} lessons: {listing(taught.classes)}."
+    )
+
+
+def classify(path: Path, data: Path, reading: Reading, sets: list[str] | None) -> None:
+    model, settings = open_model(path, sets)
+    labels = offline.classify(model, open_data(data, "TEST", reading, model), settings)
+    write_timeline(sys.stdout, model.classes, labels)
+
+
+def _report_held_out(recordings: list[Recording], values: dict[str, Any]) -> None:
+    kept, held, how = hold_out(recordings)
+    try:
+        with progress_bars() as progress:
+            accuracy = evaluation.evaluate(training.train(kept, values, progress), held).accuracy
+        note(f"Held-out accuracy: {accuracy:.1%}, from a second model trained on a split {how}.")
+    except SpikeError:
+        note("There is too little data to hold any out.")
+
+
+def _refuse_overwriting(source: Path, output: Path) -> None:
+    if output.resolve() == source.resolve():
+        raise SpikeError(f"{output} is an input: write to another file")

@@ -1,0 +1,146 @@
+"""An encoder with all that it needs: channels, tick rate, normalisation and an identity."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from spike_core.base import limits
+from spike_core.base.arrays import Array, expect, f32
+from spike_core.base.errors import SpikeError
+from spike_core.base.jit import kernel
+from spike_core.base.settings import EncoderSettings, HardwareSettings
+from spike_core.encoders.codes import Code
+from spike_core.encoders.encoder import Calibration, Encoder
+from spike_core.encoders.population import Population
+from spike_core.encoders.reservoir import Reservoir
+from spike_core.encoders.resonator import Resonators
+from spike_core.recordings.channels import typical_size, vector_of
+from spike_core.recordings.recording import period_ns
+
+BUILDERS: dict[str, type[Encoder]] = {
+    "resonator": Resonators,
+    "reservoir": Reservoir,
+    "population": Population,
+    "population-optimized": Population,
+    "skip": Code,
+    "rate": Code,
+    "interval": Code,
+    "first-spike": Code,
+}
+
+_CLIP = 1e4  # standard deviations; keeps a wild reading from overflowing float32
+
+
+@kernel
+def standardise(samples: Array, norm: Array, skip_at: int, ticks: Array, spikes: Array) -> bool:
+    """U = (x - mean) / scale, and the skip connection O = H(U). False if x is not finite."""
+    for t in range(len(samples)):
+        for c in range(samples.shape[1]):
+            if not math.isfinite(samples[t, c]):
+                return False
+            ticks[t, c] = min(max((samples[t, c] - norm[0, c]) / norm[1, c], -_CLIP), _CLIP)
+        for c in range(spikes.shape[1] - skip_at):
+            spikes[t, skip_at + c] = ticks[t, c] > 0
+    return True
+
+
+@dataclass(frozen=True)
+class Frontend:
+    settings: EncoderSettings  # with the tick rate that is in force
+    hardware: HardwareSettings
+    channels: tuple[str, ...]
+    window: int  # ticks in a pattern
+    norm: Array  # each channel's mean and scale
+    encoder: Encoder
+    identity: int  # stays the same while the encoder adapts
+    revision: int = 0  # counts its adaptations
+
+    def __post_init__(self) -> None:
+        limits.require("channels", len(self.channels), limits.CHANNELS)
+        limits.require("neurons", self.neurons, limits.NEURONS)
+        limits.require("ticks per window", self.window, limits.WINDOW_TICKS)
+        expect("normalisation", self.norm, 2, len(self.channels), dtype=np.float64)
+        fits = self.encoder.shape[0] == len(self.channels) and self.norm[1].min() > 0
+        if not fits or self.window < 1 or self.tick_rate < 1e-3:
+            raise SpikeError("the encoder does not fit its channels, window or tick rate")
+
+    @property
+    def neurons(self) -> int:
+        skip = self.settings.skip or self.settings.encoder == "skip"
+        return self.encoder.shape[1] + skip * len(self.channels)
+
+    @property
+    def tick_rate(self) -> float:
+        return self.settings.tick_rate
+
+    @property
+    def period_ns(self) -> int:
+        return period_ns(self.tick_rate)
+
+    @property
+    def learns(self) -> bool:
+        return self.settings.encoder == "population-optimized"
+
+    def tuned(self, hardware: HardwareSettings, tick_rate: float) -> "Frontend":
+        """The next revision, if these differ from its own."""
+        if (hardware, tick_rate) == (self.hardware, self.tick_rate):
+            return self
+        settings = replace(self.settings, tick_rate=tick_rate)
+        return replace(self, settings=settings, hardware=hardware, revision=self.revision + 1)
+
+    def adapted(self, samples: Array, signal: Array, rate: float) -> "Frontend":
+        """A copy after one update from the classifier's learning signal for these samples."""
+        assert isinstance(self.encoder, Population)
+        encoder = self.encoder.adapted(_standardised(samples, self.norm), signal, rate)
+        return replace(self, encoder=encoder, revision=self.revision + 1)
+
+
+def calibrate(
+    settings: EncoderSettings,
+    hardware: HardwareSettings,
+    channels: Sequence[str],
+    examples: Sequence[Array],
+    window: int,
+    blind: bool = False,
+) -> Frontend:
+    """Build a front end for input like `examples`, or for any input at all if `blind`."""
+    limits.require("channels", len(channels), limits.CHANNELS)
+    limits.require("ticks per window", window, limits.WINDOW_TICKS)
+    norm = _blind_norm(examples, channels) if blind else _norm(examples)
+    calibration = Calibration([_standardised(x, norm) for x in examples], window, blind)
+    rng = np.random.default_rng(settings.seed)
+    encoder = BUILDERS[settings.encoder].build(settings, calibration, rng)
+    digest = hashlib.sha256(repr((settings, channels, window, blind)).encode() + norm.tobytes())
+    identity = int.from_bytes(digest.digest()[:7], "big")
+    return Frontend(settings, hardware, tuple(channels), window, norm, encoder, identity)
+
+
+def stream_window(settings: EncoderSettings) -> int:
+    return max(8, round(settings.window_s * settings.tick_rate))
+
+
+def _norm(examples: Sequence[Array]) -> Array:
+    count = sum(map(len, examples))
+    mean = sum(x.sum(axis=0, dtype=np.float64) for x in examples) / count
+    scale = np.sqrt(sum(np.square(x - mean).sum(axis=0) for x in examples) / count)
+    return np.array([mean, np.where(scale > 1e-9 * np.abs(mean), scale, 1.0)])
+
+
+def _blind_norm(examples: Sequence[Array], channels: Sequence[str]) -> Array:
+    """Scales that do not take one quiet or busy moment for the rule."""
+    mean, scale = _norm(examples)
+    vectors = np.array([vector_of(channel) for channel in channels])
+    shared = [scale[vectors == vector].mean() for vector in vectors]
+    # The resonators' levels reach 300 scales up, so a known quantity gets a small share.
+    known = [0.05 * typical_size(channel) for channel in channels]
+    return np.array([mean, np.where(known, known, shared)])
+
+
+def _standardised(samples: Array, norm: Array) -> Array:
+    ticks = np.empty(samples.shape, f32)
+    samples = np.ascontiguousarray(samples, np.float64)
+    standardise(samples, norm, 0, ticks, np.empty((len(samples), 0), np.uint8))
+    return ticks

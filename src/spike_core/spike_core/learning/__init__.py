@@ -1,0 +1,1 @@
+"""Training, and teaching one lesson at a time."""

@@ -1,0 +1,69 @@
+"""The interface of a way to learn: a network, and what it needs to go on learning."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from spike_core.base.arrays import Array
+from spike_core.base.settings import NetworkSettings
+from spike_core.encoders.frontend import Frontend
+from spike_core.learning.raster import Clip
+from spike_core.network.network import Network
+
+# Told the name of a stage, the work done in it and the work that it holds.
+Progress = Callable[[str, int, int], None]
+
+
+def quiet(stage: str, done: int, total: int) -> None:
+    """The progress report that nobody reads."""
+
+
+class Feedback(NamedTuple):
+    """dE/dO[tick, neuron], for an encoder that learns too."""
+
+    encoder: int
+    stamp_ns: int
+    learning_rate: float
+    signal: Array
+
+
+class Track(NamedTuple):
+    """Samples on the tick grid, run from rest, with spans of (first tick, stop, class index)."""
+
+    samples: Array
+    spans: list[tuple[int, int, int]]
+    segment: bool
+
+
+class Learner(ABC):
+    """Never changed in place: a lesson makes a new one, while the old one goes on labelling."""
+
+    network: Network
+
+    @classmethod
+    @abstractmethod
+    def blank(cls, frontend: Frontend, settings: NetworkSettings) -> "Learner": ...
+
+    @classmethod
+    @abstractmethod
+    def trained(
+        cls,
+        frontend: Frontend,
+        settings: NetworkSettings,
+        tracks: Sequence[Track],
+        classes: int,
+        progress: Progress,
+    ) -> tuple["Learner", Frontend]: ...
+
+    @abstractmethod
+    def taught(
+        self, frontend: Frontend, settings: NetworkSettings, clip: Clip, label: int, lesson: int
+    ) -> tuple["Learner", list[Feedback]]:
+        """After one more example. A `label` past the last class adds a class."""
+
+    @abstractmethod
+    def without(self, label: int) -> "Learner": ...
+
+    def settled(self) -> "Learner":
+        """With any work done that `taught` has put off."""
+        return self

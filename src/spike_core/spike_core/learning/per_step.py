@@ -1,0 +1,138 @@
+"""The paper's way to learn: every layer by SOLSA, from an error at every tick."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from spike_core.base.arrays import Array, expect, f32
+from spike_core.base.settings import NetworkSettings
+from spike_core.encoders.device import Device
+from spike_core.encoders.frontend import Frontend
+from spike_core.learning.calibration import fit_sharpness
+from spike_core.learning.learner import Feedback, Learner, Progress, Track
+from spike_core.learning.raster import Clip
+from spike_core.learning.sequence import PARTS, extended, learn_sequence, new_schedule
+from spike_core.network.layered import LayeredNetwork
+from spike_core.neurons.lif import Layers
+from spike_core.neurons.rmsprop import new_moments
+
+_GAIN, _ALPHA, _BETA = 0.3, 0.9, 0.9
+_USUAL_SHARPNESS = 6.0
+_EPOCHS, _SOLSA_TICKS = 100, 4_000_000  # unless epochs are set, whichever is reached first
+_ONLINE_RATE = 0.3  # training ends at a low rate, and a lesson should not shake that loose
+
+
+@dataclass(frozen=True)
+class StepLearner(Learner):
+    network: LayeredNetwork
+    moments: Array
+    schedule: Array
+
+    def __post_init__(self) -> None:
+        expect("moments", self.moments, len(self.network.layers.params) + 1)
+        expect("update schedule", self.schedule, PARTS, dtype=bool)
+
+    @classmethod
+    def blank(
+        cls, frontend: Frontend, settings: NetworkSettings, classes: int = 0
+    ) -> "StepLearner":
+        hidden = [size for size in settings.hidden or (100, 100) if size]
+        rng = np.random.default_rng([frontend.settings.seed, 1])
+        layers = Layers.random((frontend.neurons, *hidden, classes), rng, _GAIN, _ALPHA, _BETA)
+        network = LayeredNetwork(layers, min(2 / frontend.window, 1), _USUAL_SHARPNESS)
+        return cls(network, new_moments(layers.params), new_schedule())
+
+    @classmethod
+    def trained(
+        cls,
+        frontend: Frontend,
+        settings: NetworkSettings,
+        tracks: Sequence[Track],
+        classes: int,
+        progress: Progress,
+    ) -> tuple["StepLearner", Frontend]:
+        learner = cls.blank(frontend, settings, classes)
+        layers, moments, schedule = learner.network.layers, learner.moments, learner.schedule
+        sequences = [
+            (track.samples[start:stop], label)
+            for track in tracks
+            for first, last, label in track.spans
+            for start, stop in _sequences(first, last, track.segment, frontend.window)
+        ]
+        device, rng = Device(frontend), np.random.default_rng([frontend.settings.seed, 2])
+        clips = [] if frontend.learns else [Clip.of(device.raster(x)) for x, _ in sequences]
+        epochs = epoch_count(settings, sum(len(samples) for samples, _ in sequences))
+        votes = np.zeros((len(sequences), classes), f32)
+        for epoch in range(epochs):
+            missing = min(settings.updates + 1, PARTS) - schedule.sum()
+            sizes = np.zeros(PARTS) if missing else None
+            for step, index in enumerate(rng.permutation(len(sequences))):
+                samples, label = sequences[index]
+                rate = settings.learning_rate * (1 - (epoch + step / len(sequences)) / epochs)
+                spikes = (
+                    clips[index].raster.read(0, len(samples)) if clips else device.raster(samples)
+                )
+                signal = np.zeros(spikes.shape, f32) if frontend.learns else None
+                votes[index] = learn_sequence(
+                    layers, moments, schedule, spikes, label, rate, settings, sizes, signal
+                )
+                if signal is not None:
+                    device.load(device.frontend.adapted(samples, signal, rate))
+            if sizes is not None:
+                # One more point per epoch, or faster if they would not be in place by half time.
+                schedule = extended(
+                    schedule, sizes, min(missing, math.ceil(2 * settings.updates / epochs))
+                )
+            progress("Learning with SOLSA", epoch + 1, epochs)
+        labels = np.array([label for _, label in sequences])
+        network = replace(learner.network, sharpness=fit_sharpness(votes, labels, _USUAL_SHARPNESS))
+        return cls(network, moments, schedule), device.frontend
+
+    def taught(
+        self, frontend: Frontend, settings: NetworkSettings, clip: Clip, label: int, lesson: int
+    ) -> tuple["StepLearner", list[Feedback]]:
+        learner = self._with_outputs(list(range(max(label + 1, self.network.shape[1]))))
+        layers, rate, feedback = learner.network.layers, _ONLINE_RATE * settings.learning_rate, []
+        for start, stop in _sequences(clip.first, clip.stop, clip.segment, frontend.window):
+            spikes = clip.raster.read(start, stop)
+            signal = np.zeros(spikes.shape, f32) if frontend.learns else None
+            learn_sequence(
+                layers, learner.moments, self.schedule, spikes, label, rate, settings, None, signal
+            )
+            if signal is not None:
+                stamp_ns = clip.stamp_ns + (start - clip.first) * frontend.period_ns
+                feedback.append(Feedback(frontend.identity, stamp_ns, rate, signal))
+        return learner, feedback
+
+    def without(self, label: int) -> "StepLearner":
+        return self._with_outputs([k for k in range(self.network.shape[1]) if k != label])
+
+    def _with_outputs(self, kept: list[int]) -> "StepLearner":
+        """A copy with these output neurons, any past the last being new."""
+        old = self.network.layers
+        new = Layers.zeros([*old.sizes[:-1], len(kept)])
+        moments = new_moments(new.params)
+        moments[-1] = self.moments[-1]
+        for target, source in ((new.params, old.params), (moments, self.moments)):
+            *lower, (weights, _, filters) = new.views(target)
+            last = old.views(source)[-1]
+            shared = sum(array.size for layer in lower for array in layer)
+            target[:shared], filters[:] = source[:shared], last[2]
+            # A new neuron starts from zero weights, and from the others' sense of scale.
+            fill = last[0].mean() if target is moments and last[0].size else 0
+            weights[:] = np.pad(last[0], ((0, 0), (0, 1)), constant_values=fill)[:, kept]
+        return StepLearner(replace(self.network, layers=new), moments, self.schedule)
+
+
+def epoch_count(settings: NetworkSettings, ticks: int) -> int:
+    return settings.epochs if settings.epochs >= 0 else min(_EPOCHS, max(4, _SOLSA_TICKS // ticks))
+
+
+def _sequences(first: int, stop: int, segment: bool, window: int) -> list[tuple[int, int]]:
+    """A segment is one sequence. A stream is cut into windows."""
+    count = 1 if segment else max(1, round((stop - first) / window))
+    edges = np.linspace(first, stop, count + 1).astype(int).tolist()
+    return list(pairwise(edges))

@@ -1,0 +1,59 @@
+"""The paper's SOLSA on one sequence: per-tick error, scheduled updates and early stop."""
+
+import numpy as np
+
+from spike_core.base.arrays import Array, f32
+from spike_core.base.settings import NetworkSettings
+from spike_core.neurons.lif import Layers
+from spike_core.neurons.rmsprop import update_layers
+from spike_core.neurons.solsa import Traces, step_loss
+
+# A sequence is cut into this many equal parts, so a schedule suits sequences of any length.
+PARTS = 32
+_SURE = 0.9  # the right class's share of the output spikes
+
+
+def learn_sequence(
+    layers: Layers,
+    moments: Array,
+    schedule: Array,
+    spikes: Array,
+    label: int,
+    rate: float,
+    settings: NetworkSettings,
+    sizes: Array | None = None,
+    feedback: Array | None = None,
+) -> Array:
+    """Update `layers` after each part that `schedule` marks, and return the output rates.
+
+    `sizes` gathers the size of the learning signal in each part. `feedback` takes dE/dU.
+    """
+    traces, counts = Traces(layers), np.zeros(layers.sizes[-1], f32)
+    signal = np.empty((0, 0), f32) if feedback is None else feedback
+    updates = np.flatnonzero(schedule).tolist()
+    start = sure = 0
+    for part in updates if sizes is None else range(PARTS):
+        stop = (part + 1) * len(spikes) // PARTS
+        size = step_loss(spikes[start:stop], label, counts, signal[start:stop], *traces.arrays)
+        if sizes is not None:
+            sizes[part] += size
+        start = stop
+        if schedule[part]:
+            filters = settings.learn_filters
+            update_layers(layers.sizes, layers.params, traces.gradient, moments, rate, filters)
+            sure += counts[label] > _SURE * counts.sum()
+            if settings.early_stop and sure > len(updates) / 2:
+                break
+    return np.asarray(counts / max(start, 1))
+
+
+def new_schedule() -> Array:
+    """Only the update at the end of the sequence."""
+    return np.arange(PARTS) == PARTS - 1
+
+
+def extended(schedule: Array, sizes: Array, count: int) -> Array:
+    """With `count` more updates, where the learning signal was largest."""
+    schedule = schedule.copy()
+    schedule[np.argsort(np.where(schedule, np.inf, -sizes), kind="stable")[:count]] = True
+    return schedule

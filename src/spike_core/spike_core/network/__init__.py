@@ -1,0 +1,1 @@
+"""Spikes to class scores, and scores to labels."""

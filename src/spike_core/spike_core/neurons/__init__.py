@@ -1,0 +1,1 @@
+"""The LIF neuron and its SOLSA traces, shared by encoders and networks."""

@@ -1,0 +1,1 @@
+"""Sensor data on disk and in messages."""

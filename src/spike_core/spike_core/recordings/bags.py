@@ -1,0 +1,140 @@
+"""Recordings from bags: the sensor topics, and any labels and segments beside them."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spike_core.base.errors import SpikeError, listing, suggestion
+from spike_core.recordings.bag_file import SEGMENT, TEACH, BagFile, open_bag
+from spike_core.recordings.channels import split_channel
+from spike_core.recordings.fields import DEFAULT_PATHS, parse_selectors
+from spike_core.recordings.labels import in_order
+from spike_core.recordings.messages import MessageReader, Probe, nanoseconds
+from spike_core.recordings.recording import SECOND, Interval, Recording, Series
+
+_STRING = "std_msgs/msg/String"
+
+
+class _Collector:
+    """One topic's samples, at 8 bytes a number."""
+
+    def __init__(self, probe: Probe, paths: Sequence[str], wanted: Sequence[str]) -> None:
+        self._probe, self._paths, self._wanted = probe, paths, wanted
+        self._reader: MessageReader | None = None
+        self._times, self._values = array("q"), array("d")
+
+    def add(self, arrival_ns: int, raw: bytes) -> None:
+        if self._reader is None:
+            self._probe.messages.append((arrival_ns, raw))
+            if self._probe.full(arrival_ns):
+                self._start()
+        else:
+            stamp_ns, values = self._reader.read(raw)
+            self._times.extend((stamp_ns, arrival_ns))
+            self._values.extend(values)
+
+    def series(self) -> Series | None:
+        if self._reader is None and self._probe.messages:
+            self._start()
+        if not self._values:
+            return None
+        stamps, arrivals = np.frombuffer(self._times, np.int64).reshape(-1, 2).T
+        samples = np.frombuffer(self._values).reshape(len(stamps), -1)
+        return Series(tuple(self._channels), samples, stamps, arrivals)
+
+    def _start(self) -> None:
+        self._channels = self._probe.channels(self._paths, self._wanted)
+        self._reader = self._probe.reader(self._channels)
+        while self._probe.messages:
+            self.add(*self._probe.messages.popleft())
+
+
+def read_bag(
+    path: Path, selectors: Sequence[str], wanted: Sequence[str], label_topic: str = ""
+) -> Recording:
+    with open_bag(path) as bag:
+        paths = _sensor_topics(bag, selectors, wanted)
+        sensors = {
+            topic: _Collector(
+                Probe(topic, bag.topics[topic].msgtype, bag.decoder(topic)), own, wanted
+            )
+            for topic, own in paths.items()
+        }
+        decoders = {topic: bag.decoder(topic) for topic in _note_topics(bag, label_topic)}
+        notes: dict[str, list[tuple[int, Any]]] = {SEGMENT: [], TEACH: [], _STRING: []}
+        for topic, arrival_ns, raw in bag.messages({*sensors, *decoders}):
+            if topic in sensors:
+                sensors[topic].add(arrival_ns, raw)
+            else:
+                notes[bag.topics[topic].msgtype].append((arrival_ns, decoders[topic](raw)))
+        found = {topic: collector.series() for topic, collector in sensors.items()}
+        empty = [topic for topic, series in found.items() if series is None]
+        if empty and (selectors or len(empty) == len(found)):
+            raise SpikeError(
+                f"{empty[0]} has no default channels: name a field, as {empty[0]}:FIELD"
+            )
+    return _annotated(Recording(path.name, tuple(filter(None, found.values()))), notes)
+
+
+def _sensor_topics(
+    bag: BagFile, selectors: Sequence[str], wanted: Sequence[str]
+) -> dict[str, list[str]]:
+    if selectors:
+        return {_find(bag, topic): paths for topic, paths in parse_selectors(selectors).items()}
+    topics = {split_channel(channel)[0] for channel in wanted}
+    if not topics or not topics <= bag.topics.keys():
+        topics = {topic for topic, c in bag.topics.items() if c.msgtype in DEFAULT_PATHS}
+    if not topics:
+        raise SpikeError(
+            f"none of {listing(bag.topics)} is a known sensor: use --topic TOPIC:FIELD"
+        )
+    return {topic: [] for topic in sorted(topics)}
+
+
+def _find(bag: BagFile, topic: str) -> str:
+    for name in (topic, f"/{topic}"):
+        if name in bag.topics:
+            return name
+    raise SpikeError(f"there is no topic {topic}{suggestion(topic, bag.topics)}")
+
+
+def _note_topics(bag: BagFile, label_topic: str) -> list[str]:
+    kinds = {topic: connection.msgtype for topic, connection in bag.topics.items()}
+    if label_topic:
+        labels = [_find(bag, label_topic)]
+        if kinds[labels[0]] not in (_STRING, TEACH):
+            raise SpikeError(f"{label_topic} is a {kinds[labels[0]]}, not a String or a Teach")
+    else:
+        named = [
+            t for t, kind in kinds.items() if kind == _STRING and t.endswith(("/label", "/labels"))
+        ]
+        labels = [topic for topic, kind in kinds.items() if kind == TEACH] or named
+    return labels + [topic for topic, kind in kinds.items() if kind == SEGMENT]
+
+
+def _annotated(recording: Recording, notes: dict[str, list[tuple[int, Any]]]) -> Recording:
+    lead = max(recording.series, key=lambda series: len(series.samples))
+    times, arrivals = lead.times_ns, np.ascontiguousarray(lead.arrivals_ns)
+    finish = recording.extent.end_ns
+
+    def stamp_at(arrival_ns: int) -> int:
+        """The sensors' clock need not be the recorder's."""
+        nearest = min(int(np.searchsorted(arrivals, arrival_ns)), len(times) - 1)
+        return int(arrival_ns + times[nearest] - arrivals[nearest])
+
+    # A String holds until the next one. An empty one starts an unlabelled stretch.
+    labels = [Interval(stamp_at(at), finish, note.data.strip()) for at, note in notes[_STRING]]
+    for at, note in notes[TEACH]:
+        end = nanoseconds(note.end) or stamp_at(at)
+        labels.append(
+            Interval(nanoseconds(note.start) or end - round(note.last_s * SECOND), end, note.label)
+        )
+    ends = {nanoseconds(note.start): nanoseconds(note.end) or finish for _, note in notes[SEGMENT]}
+    intervals = tuple(interval for interval in in_order(labels) if interval.label)
+    return replace(
+        recording, intervals=intervals, segments=in_order(map(Interval, ends, ends.values()))
+    )

@@ -1,0 +1,96 @@
+"""Channel names, written `topic:field`, and how a source's channels meet a model's."""
+
+import re
+from collections.abc import Sequence
+
+from spike_core.base.errors import SpikeError, listing
+
+IMU_FIELDS = tuple(
+    f"{v}.{axis}" for v in ("linear_acceleration", "angular_velocity") for axis in "xyz"
+)
+
+_COLUMN_NAMES = (
+    (r"a|acc|accel|acceleration|accelerometer|linearacceleration", "linear_acceleration"),
+    (r"w|g|gyr|gyro|gyroscope|omega|angularvelocity", "angular_velocity"),
+)
+# How much these move on a robot, in SI units.
+_TYPICAL_SIZES = {"linear_acceleration": 1.0, "angular_velocity": 0.3}
+
+
+def channel_name(topic: str, field: str) -> str:
+    return f"{topic}:{field}" if topic else field
+
+
+def split_channel(channel: str) -> tuple[str, str]:
+    """(topic, field). A table's columns have no topic."""
+    topic, _, field = channel.rpartition(":")
+    return topic, field
+
+
+def column_field(column: str) -> str:
+    """A column's field name: the Imu message's for the usual IMU names, else its own."""
+    bare = re.sub(r"[\s._-]", "", re.sub(r"[(\[].*", "", column.lower()))
+    for pattern, vector in _COLUMN_NAMES:
+        if match := re.fullmatch(f"(?:{pattern})([xyz])", bare):
+            return f"{vector}.{match[1]}"
+    return column.strip().replace(":", "_")
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    """Names for channels that have none."""
+    return tuple(f"data.{index}" for index in range(count))
+
+
+def is_imu(channels: Sequence[str]) -> bool:
+    return sorted(split_channel(channel)[1] for channel in channels) == sorted(IMU_FIELDS)
+
+
+def vector_of(channel: str) -> str:
+    """The name that the x, y and z of one quantity share."""
+    return re.sub(r"\.[xyz]$", "", channel)
+
+
+def typical_size(channel: str) -> float:
+    """0 for a quantity whose unit is not known."""
+    return _TYPICAL_SIZES.get(split_channel(vector_of(channel))[1], 0.0)
+
+
+def match_channels(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
+    """Where each wanted channel is among the offered: by name, by field, or else by position."""
+    by_field: dict[str, list[int]] = {}
+    for index, channel in enumerate(offered):
+        by_field.setdefault(_field_key(channel), []).append(index)
+    found = [_candidates(channel, offered, by_field) for channel in wanted]
+    if all(len(places) == 1 for places in found) and len({p[0] for p in found}) == len(found):
+        if not _unnamed(wanted) or len(wanted) == len(offered):
+            return [places[0] for places in found]
+    elif all(found):
+        topics = sorted({split_channel(offered[p])[0] for places in found for p in places})
+        raise SpikeError(f"the model's channels fit {listing(topics)} in more than one way")
+    if len(wanted) == len(offered) and (_unnamed(wanted) or _unnamed(offered)):
+        return list(range(len(wanted)))
+    if _unnamed(wanted) or _unnamed(offered):
+        raise SpikeError(f"the model takes {len(wanted)} channels, and there are {len(offered)}")
+    missing = [channel for channel, places in zip(wanted, found, strict=True) if not places]
+    raise SpikeError(f"the model needs {listing(missing)}, and there is only {listing(offered)}")
+
+
+def _candidates(channel: str, offered: Sequence[str], by_field: dict[str, list[int]]) -> list[int]:
+    """Of the channels with this field, those whose topic shares the longest ending."""
+    places = by_field.get(_field_key(channel), [])
+    path = split_channel(channel)[0].split("/")[::-1]
+    shared = [_shared_start(path, split_channel(offered[p])[0].split("/")[::-1]) for p in places]
+    return [place for place, count in zip(places, shared, strict=True) if count == max(shared)]
+
+
+def _shared_start(a: list[str], b: list[str]) -> int:
+    differing = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
+    return next(differing, min(len(a), len(b)))
+
+
+def _field_key(channel: str) -> str:
+    return split_channel(channel)[1].casefold()
+
+
+def _unnamed(channels: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"data\.\d+", split_channel(channel)[1]) for channel in channels)

@@ -1,0 +1,120 @@
+"""Which numbers of a message are channels. Works on rclpy's messages and on rosbags' alike."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from spike_core.base import limits
+from spike_core.base.errors import SpikeError, listing
+
+JOINT_STATE = "sensor_msgs/msg/JointState"
+QUANTITIES = ("position", "velocity", "effort")
+
+_NUMERIC = (
+    "Float32",
+    "Float64",
+    "Int8",
+    "Int16",
+    "Int32",
+    "Int64",
+    "UInt8",
+    "UInt16",
+    "UInt32",
+    "UInt64",
+)
+
+# Orientation and pose are left out: they say where the robot is, not what is happening to it.
+DEFAULT_PATHS: dict[str, tuple[str, ...]] = {
+    "sensor_msgs/msg/Imu": ("linear_acceleration", "angular_velocity"),
+    JOINT_STATE: QUANTITIES,
+    "sensor_msgs/msg/MagneticField": ("magnetic_field",),
+    "sensor_msgs/msg/Range": ("range",),
+    "sensor_msgs/msg/Joy": ("axes", "buttons"),
+    "geometry_msgs/msg/WrenchStamped": ("wrench",),
+    "geometry_msgs/msg/TwistStamped": ("twist",),
+    "nav_msgs/msg/Odometry": ("twist.twist",),
+    "spike_msgs/msg/Sample": ("data",),
+    **{f"std_msgs/msg/{kind}MultiArray": ("data",) for kind in _NUMERIC},
+}
+
+
+def parse_selectors(selectors: Iterable[str]) -> dict[str, list[str]]:
+    """`topic` or `topic:field.path`, as the paths chosen on each topic."""
+    paths: dict[str, list[str]] = {}
+    for selector in selectors:
+        topic, _, path = selector.strip().partition(":")
+        paths.setdefault(topic, []).extend([re.sub(r"\[(\d+)\]", r".\1", path)] if path else [])
+    return paths
+
+
+def choose_fields(
+    kind: str, messages: Sequence[Any], paths: Sequence[str], wanted: Sequence[str] = ()
+) -> list[str]:
+    """The fields under `paths`, or else this type's defaults and any of `wanted` that it has."""
+    found: dict[str, bool] = {}  # whether each field was ever finite
+    for path in paths or (*DEFAULT_PATHS.get(kind, ()), *wanted):
+        own = [leaf for message in messages for leaf in _leaves_at(kind, message, path)]
+        if paths and not own:
+            known = (name for name, _ in _leaves_at(kind, messages[-1], ""))
+            raise SpikeError(f"there is no numeric field {path}, only {listing(known)}")
+        for name, value in own:
+            # A wheel's angle only ever grows.
+            if paths or name in wanted or not re.match(r"position\..*wheel", name, re.IGNORECASE):
+                found[name] = found.get(name, False) or math.isfinite(value)
+    limits.require("channels", len(found), limits.CHANNELS)
+    # A Range that sees nothing reads infinity, and will not always.
+    fields = [n for n, finite in found.items() if finite or paths or n in wanted or n == "range"]
+    return sorted(fields) if kind == JOINT_STATE else fields
+
+
+def value_at(message: Any, steps: Sequence[str]) -> Any:
+    """What lies at a path, or NaN if this message does not reach that far."""
+    try:
+        for step in steps:
+            message = message[int(step)] if step.isdigit() else getattr(message, step)
+    except (AttributeError, IndexError, TypeError):
+        return math.nan if steps[-1].isdigit() else None
+    return message
+
+
+def joint_values(message: Any) -> dict[str, float]:
+    return {
+        f"{quantity}.{joint.replace(':', '_')}": value
+        for quantity in QUANTITIES
+        for joint, value in zip(message.name, getattr(message, quantity), strict=False)
+    }
+
+
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, float]]:
+    """Every number under `value` but the header's, in the order of its definition."""
+    prefix = f"{name}." if name else ""
+    if isinstance(value, numbers.Real) or getattr(value, "shape", None) == ():
+        yield name, float(value)
+    elif fields := _field_names(value):
+        for field in fields:
+            if field != "header":
+                yield from leaves(getattr(value, field), prefix + field)
+    elif isinstance(value, Iterable) and not isinstance(value, str):
+        for index, item in enumerate(value):
+            yield from leaves(item, f"{prefix}{index}")
+
+
+def _leaves_at(kind: str, message: Any, path: str) -> Iterable[tuple[str, float]]:
+    if kind == JOINT_STATE:  # a path is a quantity, a joint, or both
+        values = joint_values(message).items()
+        return [(name, v) for name, v in values if path in ("", name, *name.split(".", 1))]
+    *parent, last = path.split(".")
+    owner = value_at(message, parent) if parent else message
+    if last.isdigit() and not (hasattr(owner, "__len__") and int(last) < len(owner)):
+        return []
+    return islice(leaves(value_at(owner, [last]) if path else message, path), limits.CHANNELS + 1)
+
+
+def _field_names(value: Any) -> list[str]:
+    if hasattr(value, "get_fields_and_field_types"):
+        return list(value.get_fields_and_field_types())
+    fields = getattr(value, "__dataclass_fields__", ())
+    return [name for name in fields if not name.startswith("_") and not name.isupper()]

@@ -1,0 +1,143 @@
+"""From a path to recordings: any supported file, a dataset's folder, or a folder per class."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from spike_core.base import limits
+from spike_core.base.errors import SpikeError
+from spike_core.recordings.labels import apply_label_table
+from spike_core.recordings.npz import read_npz
+from spike_core.recordings.recording import DEFAULT_RATE, Recording
+from spike_core.recordings.sensor_files import choose_columns, pair_sensor_files
+from spike_core.recordings.tables import read_table
+from spike_core.recordings.text import blaming, plain_suffix
+from spike_core.recordings.ts import read_ts
+
+_BAGS = (".bag", ".db3", ".mcap")
+_TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat")
+_NOT_DATA = re.compile(r"\.|__|readme|licen[cs]e|notes?\.|(.*[._])?labels\.", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read data. Nothing needs to be set."""
+
+    topics: Sequence[str] = ()  # `topic` or `topic:field`
+    labels: str = ""  # a table of start, end and label, or a topic in the bags
+    rate: float = 0.0  # of the samples in tables and arrays; overrides any time column
+    segments: bool = False  # each labelled interval is a segment, not part of a stream
+    channels: Sequence[str] = ()  # a model's, which are looked for first
+    fallback_rate: float = DEFAULT_RATE
+
+    def __post_init__(self) -> None:
+        if self.rate and not 1e-3 <= self.rate <= limits.TICK_RATE:
+            raise SpikeError(
+                f"the rate must be from 0.001 to {limits.TICK_RATE:g}, not {self.rate}"
+            )
+
+
+def load_data(
+    path: str | Path, split: str = "TEST", reading: Reading | None = None
+) -> list[Recording]:
+    """A dataset's folder gives its `split`: TRAIN or TEST."""
+    path, reading = Path(path), reading or Reading()
+    if not path.exists():
+        raise SpikeError(f"{path}: no such file or folder")
+    path = split_of(path, split) or path
+    recordings = (
+        _read_folder(path, reading) if path.is_dir() and not is_bag(path) else _read(path, reading)
+    )
+    if reading.labels and not _is_topic(reading.labels):
+        recordings = _label(recordings, Path(reading.labels))
+    return [recording.as_segments() for recording in recordings] if reading.segments else recordings
+
+
+def is_bag(path: Path) -> bool:
+    return (path / "metadata.yaml").is_file() or (path.suffix in _BAGS and path.is_file())
+
+
+def is_data(path: Path) -> bool:
+    return is_bag(path) or (path.is_file() and plain_suffix(path) in (*_TABLES, ".ts", ".npz"))
+
+
+def split_of(folder: Path, split: str) -> Path | None:
+    """`Name_TRAIN.ts`, `train.npz`, a folder `train`, and the like."""
+    if not folder.is_dir() or is_bag(folder):
+        return None
+    named = re.compile(rf"(.*_)?{split}(\.(ts|npz|csv|tsv)(\.gz)?)?", re.IGNORECASE)
+    found = [entry for entry in _entries(folder) if named.fullmatch(entry.name)]
+    # The archives put variants such as Name_eq_TRAIN.ts beside the plain one.
+    return min(
+        found, key=lambda entry: (plain_suffix(entry) != ".ts", len(entry.name)), default=None
+    )
+
+
+def _is_topic(labels: str) -> bool:
+    return not Path(labels).suffix and not Path(labels).is_file()
+
+
+def _read(path: Path, reading: Reading) -> list[Recording]:
+    with blaming(path):
+        recordings = _read_file(path, reading)
+    stem = path.name.removesuffix(".gz").removesuffix(plain_suffix(path) if path.is_file() else "")
+    sidecar = path.with_name(f"{stem}.labels.csv")
+    return _label(recordings, sidecar) if sidecar.is_file() and not reading.labels else recordings
+
+
+def _read_file(path: Path, reading: Reading) -> list[Recording]:
+    suffix, rates = plain_suffix(path), (reading.rate, reading.fallback_rate)
+    if is_bag(path):
+        from spike_core.recordings.bags import read_bag  # rosbags takes a while to import
+
+        topic = reading.labels if _is_topic(reading.labels) else ""
+        return [read_bag(path, reading.topics, reading.channels, topic)]
+    if suffix == ".ts":
+        recordings = read_ts(path, *rates)
+    elif suffix == ".npz":
+        recordings = read_npz(path, *rates)
+    elif suffix in _TABLES:
+        recordings = [read_table(path, *rates)]
+    else:
+        raise SpikeError("not a bag, nor a .csv, .tsv, .txt, .ts or .npz file")
+    return [choose_columns(recording, reading.topics) for recording in recordings]
+
+
+def _read_folder(folder: Path, reading: Reading) -> list[Recording]:
+    paths = list(_data_in(folder))
+    if not paths:
+        raise SpikeError(f"{folder}: it holds no bags, tables, .ts or .npz files")
+    groups = pair_sensor_files([p for p in paths if plain_suffix(p) in _TABLES])
+    loaded = {path: _read(path, reading) for path in sorted(set(paths) - groups.paths)}
+    with blaming(folder):
+        chosen = groups.chosen(reading.topics, reading.channels)
+    loaded |= {
+        min(g.values()): [groups.fuse({k: _read(p, reading)[0] for k, p in g.items()})]
+        for g in chosen
+    }
+    recordings = []
+    for path, found in sorted(loaded.items()):
+        parent = path.relative_to(folder).parent
+        for recording in found:
+            recording = replace(recording, name=str(parent / recording.name))
+            recordings.append(recording if recording.intervals else recording.labelled(parent.name))
+    table = folder / "labels.csv"
+    return _label(recordings, table) if table.is_file() and not reading.labels else recordings
+
+
+def _label(recordings: list[Recording], table: Path) -> list[Recording]:
+    with blaming(table):
+        return apply_label_table(recordings, table)
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [entry for entry in sorted(folder.iterdir()) if not _NOT_DATA.match(entry.name)]
+
+
+def _data_in(folder: Path, depth: int = 0) -> Iterator[Path]:
+    for entry in _entries(folder):
+        if is_data(entry):
+            yield entry
+        elif entry.is_dir() and depth < 3:
+            yield from _data_in(entry, depth + 1)

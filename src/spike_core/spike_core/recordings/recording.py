@@ -1,0 +1,114 @@
+"""What every reader makes of its file."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from spike_core.base import limits
+from spike_core.base.arrays import Array
+from spike_core.base.errors import SpikeError
+
+SECOND = 1_000_000_000
+NO_STAMP = -(2**63)  # a message with no header, or with a zero stamp
+DEFAULT_RATE = 100.0  # for samples that come with neither times nor a rate
+_LESSON_NS = 20 * SECOND
+
+
+class Interval(NamedTuple):
+    start_ns: int
+    end_ns: int  # exclusive
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Series:
+    """The samples of one sensor, in the order of their arrival. NaN is a missing value."""
+
+    channels: tuple[str, ...]
+    samples: Array
+    stamps_ns: Array
+    arrivals_ns: Array
+
+    def __post_init__(self) -> None:
+        limits.require("channels", len(self.channels), limits.CHANNELS)
+        if not self.samples.size:
+            raise SpikeError("there are no samples")
+
+    @classmethod
+    def regular(cls, channels: Sequence[str], samples: Array, rate: float) -> "Series":
+        stamps = np.arange(len(samples)) * period_ns(rate)
+        return cls(tuple(channels), samples, stamps, stamps)
+
+    @property
+    def times_ns(self) -> Array:
+        """The stamps, or the arrival times where there are none."""
+        return np.where(self.stamps_ns == NO_STAMP, self.arrivals_ns, self.stamps_ns)
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    series: tuple[Series, ...]
+    intervals: tuple[Interval, ...] = ()  # labelled, in order, not overlapping
+    segments: tuple[Interval, ...] = ()  # none in a stream
+    timed: bool = True  # false if the times are made up from a default rate
+
+    @classmethod
+    def of_segment(cls, name: str, series: Series, label: str) -> "Recording":
+        return cls(name, (series,)).labelled(label).as_segments()
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return tuple(channel for series in self.series for channel in series.channels)
+
+    @property
+    def extent(self) -> Interval:
+        """From the first sample to where the one after the last would be."""
+        times = max((series.times_ns for series in self.series), key=len)
+        step = int(np.median(np.diff(times[:64]))) if len(times) > 1 else 1
+        return Interval(int(times.min()), int(times.max()) + max(step, 1))
+
+    def labelled(self, label: str) -> "Recording":
+        return replace(self, intervals=(self.extent._replace(label=label),) if label else ())
+
+    def as_segments(self) -> "Recording":
+        """With each labelled interval, or else the whole, as a segment."""
+        return replace(self, segments=self.segments or self.intervals or (self.extent,))
+
+    def truth_at(self, stamp_ns: int, period_ns: int, of_segment: bool) -> str:
+        """The label of the tick at this time, or of the segment that holds it."""
+        stamp_ns += period_ns // 2 - 1  # as intervals are rounded to the nearest tick
+        if of_segment and (segment := _holding(self.segments, stamp_ns)):
+            stamp_ns = (segment.start_ns + segment.end_ns) // 2
+        return self._label_at(stamp_ns)
+
+    def labelled_segments(self) -> list[Interval]:
+        named = (Interval(a, b, self._label_at((a + b) // 2)) for a, b, _ in self.segments)
+        return [segment for segment in named if segment.label]
+
+    def lessons(self) -> list[Interval]:
+        """The labels as a teacher would send them: long ones in parts, while they are recent."""
+        if self.segments:
+            return self.labelled_segments()
+        counts = [max(1, round((end - start) / _LESSON_NS)) for start, end, _ in self.intervals]
+        return [
+            Interval(a + (b - a) * part // count, a + (b - a) * (part + 1) // count, label)
+            for (a, b, label), count in zip(self.intervals, counts, strict=True)
+            for part in range(count)
+        ]
+
+    def _label_at(self, stamp_ns: int) -> str:
+        interval = _holding(self.intervals, stamp_ns)
+        return interval.label if interval else ""
+
+
+def _holding(intervals: Sequence[Interval], stamp_ns: int) -> Interval | None:
+    index = bisect_right(intervals, (stamp_ns + 1,))
+    return intervals[index - 1] if index and stamp_ns < intervals[index - 1].end_ns else None
+
+
+def period_ns(rate: float) -> int:
+    return round(SECOND / rate)

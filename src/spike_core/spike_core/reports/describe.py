@@ -1,0 +1,67 @@
+"""What is in a model or a dataset, as plain values."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spike_core.learning.model import Model
+from spike_core.recordings.recording import NO_STAMP, SECOND, Recording, Series
+from spike_core.sampling.grid import rate_of
+
+
+def describe_model(model: Model, path: Path) -> dict[str, Any]:
+    frontend = model.frontend
+    return {
+        "classes": list(model.classes),
+        "channels": list(frontend.channels),
+        "trained_on": "segments" if model.segments else "streams",
+        "tick_rate": frontend.tick_rate,
+        "window_ticks": frontend.window,
+        "encoder": frontend.settings.encoder,
+        "encoder_id": f"{frontend.identity:x}",
+        "neurons": frontend.neurons,
+        "network": model.learner.network.describe(),
+        "lessons": model.lessons,
+        "bytes": path.stat().st_size,
+        "settings": asdict(frontend.settings) | asdict(frontend.hardware) | asdict(model.settings),
+    }
+
+
+def describe_data(recordings: Sequence[Recording]) -> dict[str, Any]:
+    segments = [segment for recording in recordings for segment in recording.labelled_segments()]
+    seconds: Counter[str] = Counter()
+    for start, end, label in (i for recording in recordings for i in recording.intervals):
+        seconds[label] += end - start
+    by_channels: dict[tuple[str, ...], list[Series]] = {}
+    for series in (series for recording in recordings for series in recording.series):
+        by_channels.setdefault(series.channels, []).append(series)
+    figures = {
+        "recordings": len(recordings),
+        "seconds": sum(r.extent.end_ns - r.extent.start_ns for r in recordings) / SECOND,
+        "sensors": [_describe_sensor(alike) for alike in by_channels.values()],
+    }
+    if segments:
+        return figures | {
+            "segments_per_class": dict(sorted(Counter(s.label for s in segments).items()))
+        }
+    return figures | {
+        "seconds_per_class": {name: seconds[name] / SECOND for name in sorted(seconds)}
+    }
+
+
+def _describe_sensor(alike: Sequence[Series]) -> dict[str, Any]:
+    faults = {
+        "missing_values": sum(int((~np.isfinite(s.samples)).any(axis=1).sum()) for s in alike),
+        "missing_stamps": sum(int((s.stamps_ns == NO_STAMP).sum()) for s in alike),
+        "stamps_out_of_order": sum(int((np.diff(s.times_ns) <= 0).sum()) for s in alike),
+    }
+    return {
+        "channels": list(alike[0].channels),
+        "rate": rate_of(max(alike, key=lambda series: len(series.samples)).times_ns),
+        "samples": sum(len(series.samples) for series in alike),
+        **{name: count for name, count in faults.items() if count},
+    }

@@ -1,0 +1,1 @@
+"""The running encoder and classifier, as the nodes and the Python API use them."""

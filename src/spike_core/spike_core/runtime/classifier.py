@@ -1,0 +1,92 @@
+"""The running classifier: blocks of spikes in, labels out."""
+
+import math
+
+import numpy as np
+
+from spike_core.base.arrays import f32
+from spike_core.base.settings import LabelSettings
+from spike_core.learning.model import Model
+from spike_core.network.decision import UNKNOWN_NAME, Label, Status, decide
+from spike_core.network.network import State
+from spike_core.runtime.block import Block
+
+_OK, _UNKNOWN, _STALE = Status.OK, Status.UNKNOWN, Status.STALE
+
+
+class Classifier:
+    def __init__(self, model: Model | None, settings: LabelSettings) -> None:
+        self.model: Model | None = None
+        self.settings = settings
+        self._source: tuple[int, int] | None = None
+        self._epoch: int | None = None
+        self._state: State
+        if model is not None:
+            self.use(model)
+
+    def use(self, model: Model) -> None:
+        """Label with this model from now on. After a lesson, the running state carries over."""
+        old, self.model = self.model, model
+        self._network, self._classes = model.learner.network, model.classes
+        source, state = (model.frontend.identity, model.frontend.neurons), self._network.new_state()
+        if source != self._source or [a.shape for a in state] != [a.shape for a in self._state]:
+            self._source, self._state, self._age = source, state, 0
+        if old is None or old.classes != model.classes:
+            self._scores = np.zeros((1, len(model.classes) + 1), f32)
+            self._smoothed, self._smoothed_age = np.zeros(len(model.classes) + 1, f32), 0
+
+    def process(self, block: Block) -> list[Label]:
+        """A label for each tick of a stream, and one at the end of a segment."""
+        encoder, epoch, first, period_ns, spikes, segment, ends, stale = block
+        count, stamp_ns = len(spikes), first * period_ns
+        if (encoder, spikes.shape[1]) != self._source:
+            return self._invalid(block, Status.UNTRAINED if not self.classes else Status.FOREIGN)
+        if epoch != self._epoch:
+            self._epoch, self._state = epoch, self._network.new_state()
+            self._age, self._smoothed_age, self._gap = 0, 0, False
+        if count:
+            if count != len(self._scores):
+                self._scores = np.zeros((count, len(self._smoothed)), f32)
+            self._network.run(spikes, self._state, self._age, segment, self._scores)
+            self._age += count
+        if not self._classes or not self._age:
+            return self._invalid(block, Status.UNTRAINED)
+        if segment:
+            self._gap = self._gap or stale
+            if not ends:
+                return []
+            final = self._scores[-1:].copy()
+            decide(final, self._smoothed, 0, 1.0)
+            return [
+                self._label(final[0].tolist(), stamp_ns + (count - 1) * period_ns, self._gap, True)
+            ]
+        smoothing = self.settings.smoothing
+        gain = -math.expm1(-1e-9 * period_ns / smoothing) if smoothing else 1.0
+        decide(self._scores, self._smoothed, self._smoothed_age, gain)
+        self._smoothed_age += count
+        labels = []
+        for row in self._scores.tolist() if count else ():
+            labels.append(self._label(row, stamp_ns, stale, False))
+            stamp_ns += period_ns
+        return labels
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.model.classes if self.model else ()
+
+    def no_label(self, status: Status, stamp_ns: int, final: bool = False) -> Label:
+        return Label(UNKNOWN_NAME, status, "", 0.0, 0.0, [0.0] * len(self.classes), stamp_ns, final)
+
+    def _label(self, scores: list[float], stamp_ns: int, stale: bool, final: bool) -> Label:
+        novelty, confidence, settings = scores.pop(), max(scores), self.settings
+        best = self._classes[scores.index(confidence)]
+        if stale or novelty > settings.max_novelty or confidence < settings.min_confidence:
+            name, status = UNKNOWN_NAME, _STALE if stale else _UNKNOWN
+        else:
+            name, status = best, _OK
+        return Label(name, status, best, confidence, novelty, scores, stamp_ns, final)
+
+    def _invalid(self, block: Block, status: Status) -> list[Label]:
+        stop = block.first + len(block.spikes)
+        ticks = range(stop - block.ends if block.segment else block.first, stop)
+        return [self.no_label(status, tick * block.period_ns, block.segment) for tick in ticks]

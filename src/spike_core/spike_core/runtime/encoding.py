@@ -1,0 +1,127 @@
+"""The running encoder: ticks in, blocks of spikes out."""
+
+import math
+from bisect import bisect_right, insort
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from spike_core.base import limits
+from spike_core.encoders.device import Device
+from spike_core.encoders.frontend import Frontend
+from spike_core.learning.learner import Feedback
+from spike_core.runtime.block import Block
+from spike_core.sampling.ticks import Ticks, nearest_tick
+
+_MARKS = 4096
+_HISTORY_TICKS = 8192  # of samples, for marks and feedback that come late
+
+
+class Encoding:
+    def __init__(self, frontend: Frontend, epoch: int = 0) -> None:
+        self.device, self._epoch = Device(frontend), epoch
+        self._period_ns = frontend.period_ns
+        self._starts: list[int] = []  # of segments, sorted
+        self._stops: dict[int, float] = {}
+        self._segment: int | None = None  # the start of the one that is open
+        self._history: deque[Ticks] = deque()
+        self._kept = max(_HISTORY_TICKS, 4 * frontend.window)
+
+    def feed(self, ticks: Ticks) -> Iterator[Block]:
+        if ticks.restart:
+            self._history.clear()
+        self._history.append(ticks)
+        while self._history[0].stop < ticks.first - self._kept:
+            self._history.popleft()
+        return self._encode(ticks)
+
+    def mark(self, start_ns: int, end_ns: int | None) -> Iterator[Block]:
+        """Note a segment. Topics race, so if its ticks have passed they are encoded again."""
+        start = nearest_tick(start_ns, self._period_ns)
+        stop = math.inf if end_ns is None else max(nearest_tick(end_ns, self._period_ns), start + 1)
+        known = self._stops.pop(start, None)
+        self._stops[start] = stop
+        if known is None:
+            insort(self._starts, start)
+        if len(self._stops) > _MARKS:
+            self._starts.remove(oldest := next(iter(self._stops)))
+            del self._stops[oldest]
+        history = self._history
+        if known == stop or not history or not history[0].first <= start < history[-1].stop:
+            return iter(())
+        if self._segment == start:
+            if stop > history[-1].stop:
+                return iter(())  # only its end is news, and that is still to come
+            self._segment = None
+        again = (ticks.between(start, ticks.stop) for ticks in history if ticks.stop > start)
+        return (block for ticks in again for block in self._encode(ticks._replace(restart=False)))
+
+    def forget_marks(self) -> None:
+        """Another recording follows, whose times have nothing to do with the last one's."""
+        self._starts, self._stops = [], {}
+        self._history.clear()
+
+    def close(self) -> Iterator[Block]:
+        """End the open segment, if there is one."""
+        if self._segment is not None:
+            self._segment, frontend = None, self.device.frontend
+            nothing = np.empty((0, frontend.neurons), np.uint8)
+            yield Block(
+                frontend.identity, self._epoch, self._next, self._period_ns, nothing, True, True
+            )
+
+    def apply(self, feedback: Feedback) -> bool:
+        """Learn from the classifier's signal. False if it is foreign, malformed or too late."""
+        frontend, signal = self.device.frontend, feedback.signal
+        first = nearest_tick(feedback.stamp_ns, self._period_ns)
+        stop = first + len(signal)
+        parts = [
+            t.between(first, stop).samples
+            for t in self._history
+            if t.stop > first and t.first < stop
+        ]
+        usable = frontend.learns and feedback.encoder == frontend.identity and parts
+        if not usable or signal.shape != (sum(map(len, parts)), frontend.neurons):
+            return False
+        if not (np.abs(signal) < 1e6).all() or not 0 <= feedback.learning_rate <= 1:
+            return False
+        self.device.load(frontend.adapted(np.concatenate(parts), signal, feedback.learning_rate))
+        return True
+
+    def _encode(self, ticks: Ticks) -> Iterator[Block]:
+        first, period_ns, samples, restart, stale = ticks
+        at, stop = first, first + len(samples)
+        if restart:
+            yield from self.close()
+            self._reset()
+        while at < stop:
+            until, ends = min(stop, at + limits.TICKS_PER_BLOCK), False
+            if self._starts:
+                segment, boundary = self._segment_at(at)
+                if segment != self._segment:
+                    yield from self.close()
+                    if segment == at:  # one that is joined halfway would get a wrong label
+                        self._reset()
+                        self._segment = segment
+                until = int(min(until, boundary))
+                ends = self._segment is not None and until == boundary
+            spikes = self.device.encode(samples[at - first : until - first])
+            inside, identity = self._segment is not None, self.device.frontend.identity
+            self._next = until
+            if ends:
+                self._segment = None
+            yield Block(identity, self._epoch, at, period_ns, spikes, inside, ends, stale)
+            at = until
+
+    def _segment_at(self, tick: int) -> tuple[int | None, float]:
+        """The start of the segment that holds this tick, and the tick at which that changes."""
+        index = bisect_right(self._starts, tick)
+        following = self._starts[index] if index < len(self._starts) else math.inf
+        if index and tick < (stop := self._stops[self._starts[index - 1]]):
+            return self._starts[index - 1], min(stop, following)
+        return None, following
+
+    def _reset(self) -> None:
+        self.device.reset()
+        self._epoch = (self._epoch + 1) % 2**32

@@ -1,0 +1,157 @@
+"""The Python API: samples in, labels out, lessons at any time."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from spike_core.base.arrays import Array
+from spike_core.base.errors import SpikeError
+from spike_core.base.node_settings import TeachingSettings
+from spike_core.base.schema import refuse_unknown
+from spike_core.base.settings import (
+    EncoderSettings,
+    HardwareSettings,
+    LabelSettings,
+    NetworkSettings,
+)
+from spike_core.encoders.frontend import calibrate, stream_window
+from spike_core.learning.model import Model
+from spike_core.learning.model_file import load_model, save_model
+from spike_core.network.decision import Label
+from spike_core.recordings.channels import numbered
+from spike_core.runtime.classifier import Classifier
+from spike_core.runtime.encoding import Encoding
+from spike_core.runtime.lessons import Lessons
+from spike_core.runtime.offline import teach_due
+from spike_core.runtime.teacher import Teacher
+from spike_core.sampling.ticks import Ticks
+
+
+class Pipeline:
+    """Takes one sample per tick, with the channels in the order of `channels`."""
+
+    def __init__(
+        self, model: Model, history_s: float = TeachingSettings.history_s, **labels: Any
+    ) -> None:
+        """`labels` may set `smoothing`, `min_confidence` and `max_novelty`."""
+        refuse_unknown(labels, LabelSettings)
+        self._teacher, self._encoding = Teacher(model), Encoding(model.frontend)
+        self._classifier = Classifier(model, LabelSettings(**labels))
+        self._lessons = Lessons(history_s)
+        self._period_ns, self._tick, self._restart = model.frontend.period_ns, 0, True
+        self.channels = model.frontend.channels
+
+    @classmethod
+    def load(cls, path: str | Path, **options: Any) -> "Pipeline":
+        return cls(load_model(path), **options)
+
+    @classmethod
+    def untrained(
+        cls, samples: ArrayLike, tick_rate: float, channels: Sequence[str] = (), **settings: Any
+    ) -> "Pipeline":
+        """Start from no model, calibrated on a few seconds of samples[tick, channel]."""
+        refuse_unknown(settings, EncoderSettings, HardwareSettings, NetworkSettings)
+        block = _checked(samples, len(channels))
+        encoder = EncoderSettings(tick_rate=tick_rate).updated(settings)
+        hardware, names = HardwareSettings().updated(settings), channels or numbered(block.shape[1])
+        frontend = calibrate(encoder, hardware, names, [block], stream_window(encoder), blind=True)
+        return cls(Model.blank(frontend, NetworkSettings().updated(settings)))
+
+    @property
+    def model(self) -> Model:
+        self._learn(settle=True)
+        return self._teacher.model
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._teacher.model.classes
+
+    def step(self, sample: ArrayLike) -> Label:
+        """The label after one more sample of a stream."""
+        return self._run(np.array([sample], np.float64))[0]
+
+    def feed(self, samples: ArrayLike) -> list[Label]:
+        """A label for each of samples[tick, channel], which go on with the stream."""
+        return self._run(_checked(samples, len(self.channels)))
+
+    def classify(self, segment: ArrayLike) -> Label:
+        """The one label of segment[tick, channel], from rest."""
+        samples, period = _checked(segment, len(self.channels)), self._period_ns
+        self.reset()
+        self._encoding.mark(self._tick * period, (self._tick + len(samples)) * period)
+        return self._run(samples)[-1]
+
+    def reset(self) -> None:
+        """Start the stream afresh, and keep what was learned."""
+        self._restart = True
+        self._encoding.forget_marks()
+
+    def teach(self, label: str, segment: ArrayLike | None = None, *, last_s: float = 0.0) -> None:
+        """Teach a segment, or else the last seconds that were fed."""
+        if segment is not None:
+            self.classify(segment)
+            last_s = np.shape(segment)[0] * self._period_ns / 1e9
+        self._lessons.request(label, None, None, last_s)
+        self._learn(settle=True)
+
+    def hold(self, label: str) -> None:
+        """Teach all that is fed from now on as `label`, until it is held as ""."""
+        self._lessons.hold(label)
+        self._learn(settle=not label)
+
+    def forget(self, label: str) -> None:
+        self._teacher.forget(label)
+        self._learn(settle=True)
+
+    def undo(self) -> str:
+        """Take back the last lesson or forgetting, and say which it was."""
+        description = self._teacher.undo()
+        self._learn(settle=True)
+        return description
+
+    def save(self, path: str | Path) -> None:
+        save_model(self.model, path)
+
+    def to_torch(self) -> Any:
+        """The network as a `torch.nn.Module` from spikes[batch, tick, neuron] to logits."""
+        from spike_core.baselines.snn import to_torch
+
+        return to_torch(self.model)
+
+    def _run(self, samples: Array) -> list[Label]:
+        """Encode, classify, learn."""
+        labels = []
+        for block in self._encoding.feed(
+            Ticks(self._tick, self._period_ns, samples, self._restart)
+        ):
+            labels += self._classifier.process(block)
+            self._lessons.record(block)
+            if self._lessons.active:
+                self._learn(settle=False)
+        self._tick, self._restart = self._tick + len(samples), False
+        return labels
+
+    def _learn(self, settle: bool) -> None:
+        teacher = self._teacher
+        teach_due(self._lessons, teacher, self._encoding)
+        if settle:
+            teacher.settle()
+        if teacher.model is not self._classifier.model:
+            self._classifier.use(teacher.model)
+        refusals, self._lessons.refusals = self._lessons.refusals, []
+        if refusals:
+            raise SpikeError(refusals[0])
+
+
+def _checked(samples: ArrayLike, channels: int) -> Array:
+    block = np.array(samples, np.float64, order="C")
+    if block.ndim != 2 or not block.size or channels not in (0, block.shape[1]):
+        raise SpikeError(
+            f"samples must be [tick, {channels or 'channel'}], not {list(block.shape)}"
+        )
+    if not np.isfinite(block).all():
+        raise SpikeError("a sample is NaN or infinite")
+    return block

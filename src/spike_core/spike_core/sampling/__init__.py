@@ -1,0 +1,1 @@
+"""Samples at any rate, laid on the encoder's tick grid."""

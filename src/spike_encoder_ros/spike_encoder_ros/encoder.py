@@ -1,0 +1,197 @@
+"""The encoder node: sensor topics in, spikes out."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from spike_core.base.errors import SpikeError, listing
+from spike_core.base.node_settings import InputSettings
+from spike_core.base.settings import EncoderSettings, HardwareSettings
+from spike_core.encoders.frontend import Frontend
+from spike_core.learning.model_file import load_model
+from spike_core.recordings.channels import split_channel
+from spike_core.recordings.messages import nanoseconds
+from spike_core.runtime.block import Block
+from spike_core.runtime.cold_start import ColdStart
+from spike_core.runtime.encoding import Encoding
+from spike_core.runtime.warm_up import warm_encoders
+from spike_core.sampling.holder import Holder
+from spike_encoder_ros.inputs import Inputs
+from spike_msgs.msg import EncoderState, Feedback, Segment, Spikes
+from spike_node_base import conversions, wire
+from spike_node_base.diagnostics import OK, WARN, Health, Rate
+from spike_node_base.node import DEEP, LATCHED, SpikeNode
+
+_QUIET_NS = 2_000_000_000  # input that ends before the calibration does is encoded after this
+
+
+class EncoderNode(SpikeNode):
+    def __init__(self) -> None:
+        super().__init__("encoder")
+        model = load_model(self.common.model).frontend if self.common.model else None
+        self._input = self.declare(InputSettings())
+        self._settings = (
+            self.declare(model.settings, only=["tick_rate"])
+            if model
+            else self.declare(EncoderSettings())
+        )
+        self._hardware = self.declare(
+            model.hardware if model else HardwareSettings(), self._on_hardware
+        )
+        self._inputs = Inputs(self, self._input, self._encode)
+        self.start()
+        self._spikes = self.create_publisher(Spikes, "spikes", DEEP)
+        self._state = self.create_publisher(EncoderState, "encoder_state", LATCHED)
+        warm_encoders()
+        wire.warm_up()
+
+        self._encoding: Encoding | None = None
+        self._cold: ColdStart | None = None
+        self._early_marks: list[Segment] = []
+        self._sequence = self._ticks = self._ignored_feedback = 0
+        self._density, self._tick_rate, self._timer = 0.0, Rate(), None
+        if model:
+            self._adopt(model)
+        else:
+            self._inputs.open((), self._settings.tick_rate)
+        self.create_subscription(Segment, "segment", self._on_segment, DEEP)
+        self.create_subscription(Feedback, "feedback", self._on_feedback, 100)
+        self.create_subscription(EncoderState, "model_encoder", self._on_offer, LATCHED)
+
+    def _encode(self) -> None:
+        sampler = self._inputs.intake.sampler
+        for ticks in sampler.take() if sampler else ():
+            if self._encoding:
+                self._publish(self._encoding.feed(ticks))
+                continue
+            if not self._cold:
+                settings = replace(self._settings, tick_rate=self._inputs.intake.tick_rate)
+                channels = self._inputs.intake.channels
+                self._cold = ColdStart(
+                    settings, self._hardware, channels, self._input.calibration_s
+                )
+            self._cold.add(ticks)
+            if self._cold.ready:
+                self._finish_calibration(self._cold)
+
+    def _publish(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            self._spikes.publish(wire.pack_spikes(block, self._sequence))
+            self._sequence += 1
+            self._ticks += len(block.spikes)
+            if block.spikes.size and self._sequence % 16 == 1:  # a sample is enough
+                self._density += max(0.05, 16 / (self._sequence + 15)) * (
+                    block.spikes.mean() - self._density
+                )
+
+    def poll(self) -> None:
+        self._inputs.poll()
+        sampler, now_ns = self._inputs.intake.sampler, self.now_ns()
+        if isinstance(sampler, Holder) and not self._timer:
+            self._timer = self.create_timer(
+                sampler.period_ns / 1e9, self._on_tick, clock=self.steady
+            )
+        quiet = sampler and all(now_ns - s.arrival_ns > _QUIET_NS for s in sampler.sources)
+        if quiet and self._cold and self._cold.seen >= 8:
+            self._finish_calibration(self._cold)
+
+    def health(self) -> Iterator[Health]:
+        yield from self._inputs.health()
+        if not self._encoding:
+            yield Health("spikes", WARN, "not calibrated yet")
+            return
+        values = {
+            "encoder": f"{self._encoding.device.frontend.identity:x}",
+            "revision": self._encoding.device.frontend.revision,
+            "tick rate (Hz)": self._tick_rate.read(self._ticks),
+            "spike density": float(self._density),
+            "ignored feedback": self._ignored_feedback,
+        }
+        yield Health("spikes", OK, "encoding", values)
+
+    def _on_tick(self) -> None:
+        if isinstance(sampler := self._inputs.intake.sampler, Holder):
+            sampler.advance(self.now_ns())
+            self._encode()
+
+    def _finish_calibration(self, cold: ColdStart) -> None:
+        self._cold = None
+        encoding = self._run(replace(cold.frontend(), hardware=self._hardware))
+        for ticks in cold.ticks:
+            self._publish(encoding.feed(ticks))
+
+    def _adopt(self, frontend: Frontend) -> None:
+        """Take a model's encoder, but for what the user has set."""
+        hardware = frontend.hardware.updated(self.overrides)
+        rate = self.overrides.get("tick_rate") or frontend.tick_rate
+        frontend = frontend.tuned(hardware, rate)
+        old = self._encoding.device.frontend if self._encoding else None
+        if not old or (old.channels, old.tick_rate) != (frontend.channels, frontend.tick_rate):
+            self._inputs.open(frontend.channels, frontend.tick_rate)
+            if self._timer:
+                self._timer.timer_period_ns = frontend.period_ns
+        self._cold = None
+        self._run(frontend)
+        self.set_own("threshold_scale", hardware.threshold_scale)
+
+    def _run(self, frontend: Frontend) -> Encoding:
+        # A random epoch tells the classifier of a restart.
+        self._encoding = Encoding(frontend, secrets.randbits(32))
+        self._state.publish(conversions.to_state(frontend))
+        self.get_logger().info(
+            f"encoder {frontend.identity:x}: {frontend.neurons} neurons "
+            f"at {frontend.tick_rate:g} Hz on {listing(frontend.channels)}"
+        )
+        while self._early_marks:
+            self._on_segment(self._early_marks.pop(0))
+        return self._encoding
+
+    def _on_offer(self, message: EncoderState) -> None:
+        """The classifier's saved encoder: how a restarted node gets back what it had."""
+        try:
+            offered = conversions.from_state(message)
+        except SpikeError as error:
+            return self.diagnostics.fault("model_encoder", f"model_encoder: {error}")
+        own = self._encoding.device.frontend if self._encoding else None
+        if own and own.identity == offered.identity:
+            wanted = offered.revision > own.revision
+        else:
+            wanted = not self.common.model and self._could_have_built(offered)
+        if wanted or message.required:
+            self._adopt(offered)
+
+    def _could_have_built(self, frontend: Frontend) -> bool:
+        topics = {split_channel(channel)[0] for channel in frontend.channels}
+        same_topics = not self._inputs.named or topics == set(self._inputs.named) or topics == {""}
+        asked = {
+            name: value
+            for name, value in self.overrides.items()
+            if (name, value) != ("tick_rate", 0)
+        }
+        return same_topics and frontend.settings.updated(asked) == frontend.settings
+
+    def _on_hardware(self, hardware: HardwareSettings) -> None:
+        self._hardware = hardware
+        if self._encoding:
+            device = self._encoding.device
+            scaled = replace(device.frontend.hardware, threshold_scale=hardware.threshold_scale)
+            device.load(device.frontend.tuned(scaled, device.frontend.tick_rate))
+            self._state.publish(conversions.to_state(device.frontend))
+
+    def _on_segment(self, message: Segment) -> None:
+        if self._encoding:
+            self._publish(
+                self._encoding.mark(nanoseconds(message.start), nanoseconds(message.end) or None)
+            )
+        else:
+            self._early_marks = [*self._early_marks[-1000:], message]
+
+    def _on_feedback(self, message: Feedback) -> None:
+        try:
+            feedback = conversions.from_feedback(message)
+        except SpikeError as error:
+            return self.diagnostics.fault("feedback", f"feedback: {error}")
+        if self._encoding and self._encoding.apply(feedback):
+            self._state.publish(conversions.to_state(self._encoding.device.frontend))
+        else:
+            self._ignored_feedback += 1

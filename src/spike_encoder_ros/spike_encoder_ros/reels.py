@@ -1,0 +1,69 @@
+"""What the replay node plays: a dataset, or a bag as it was recorded."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from spike_core.base.node_settings import ReplaySettings
+from spike_core.recordings.bag_file import open_bag
+from spike_core.recordings.load import Reading, is_bag, load_data
+from spike_core.recordings.playback import Event, Playback
+from spike_core.recordings.recording import DEFAULT_RATE
+from spike_core.recordings.text import blaming
+from spike_node_base.node import DEEP, QUEUE_DEPTH
+
+_NEVER_PLAYED = ("/rosout", "/parameter_events", "/clock")
+
+
+class Reel(NamedTuple):
+    topics: dict[str, tuple[str, QoSProfile]]  # with their types
+    events: Callable[[int, set[str]], Iterator[Event]]  # one pass, after a time, on some topics
+
+
+def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
+    path = Path(settings.dataset).expanduser()
+    if is_bag(path):
+        return _bag_reel(path)
+    reading = Reading(rate=settings.sample_rate, fallback_rate=DEFAULT_RATE)
+    if model_path:
+        from spike_core.learning.model_file import load_model
+
+        frontend = load_model(model_path).frontend
+        reading = Reading(
+            rate=settings.sample_rate, channels=frontend.channels, fallback_rate=frontend.tick_rate
+        )
+    playback = Playback(load_data(path, settings.split.upper(), reading), reading.channels)
+    topics = {topic: (kind, DEEP) for topic, kind in playback.topics.items()}
+    return Reel(
+        topics, lambda after_ns, _: playback.events(after_ns + 1 if after_ns else time.time_ns())
+    )
+
+
+def _bag_reel(path: Path) -> Reel:
+    with blaming(path), open_bag(path) as bag:
+        # Relative, so that they land in the node's namespace.
+        recorded = {t.lstrip("/"): c for t, c in bag.topics.items() if t not in _NEVER_PLAYED}
+
+    def events(_: int, topics: set[str]) -> Iterator[Event]:
+        with blaming(path), open_bag(path) as bag:
+            for topic, time_ns, raw in bag.messages({recorded[name].topic for name in topics}):
+                yield Event(time_ns, topic.lstrip("/"), bytes(raw))
+
+    return Reel({topic: (c.msgtype, _recorded_qos(c.ext)) for topic, c in recorded.items()}, events)
+
+
+def _recorded_qos(recorded: Any) -> QoSProfile:
+    """Reliability and durability, where all the recorded publishers agree. ROS 1 has latching."""
+    offers = getattr(recorded, "offered_qos_profiles", [])
+    lossy = offers and all(offer.reliability.name == "BEST_EFFORT" for offer in offers)
+    latched = offers and all(offer.durability.name == "TRANSIENT_LOCAL" for offer in offers)
+    return QoSProfile(
+        depth=QUEUE_DEPTH,
+        reliability=ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL
+        if latched or getattr(recorded, "latching", 0)
+        else DurabilityPolicy.VOLATILE,
+    )

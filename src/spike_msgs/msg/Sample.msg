@@ -1,0 +1,4 @@
+# One reading of any sensor. Unlike std_msgs' arrays, it has a stamp.
+
+std_msgs/Header header
+float64[] data
