@@ -11,4 +11,5 @@
     updates: 8 # before a sequence ends, where the gradient was largest
     early_stop: true
     learn_filters: true
-    learning_rate: 0.001 # the paper's 0.0001 is for twice the epochs, on raw inputs
+    learning_rate: 0.001 # falls to zero; the paper's is 0.0001, on raw inputs
+    regularise: true # not in the paper: it stands in for picking the best epoch

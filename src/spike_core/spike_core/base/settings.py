@@ -79,6 +79,9 @@ class NetworkSettings(Settings):
     updates: int = setting(8, "With `step`, scheduled updates before a sequence ends.", 0, 32)
     early_stop: bool = setting(True, "With `step`, leave a sequence once it is surely right.")
     learn_filters: bool = setting(True, "With `step`, learn each layer's alpha and beta.")
+    regularise: bool = setting(
+        True, "With `step`, train with weight decay, flipped spikes and random starts."
+    )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from spike_core.base.arrays import Array
 
 # From outputs[batch, tick, class], a weight for each tick that sums to 1, and the labels.
 Loss = Callable[[Tensor, Tensor, Tensor], Tensor]
-_BATCH = 16
+_BATCH = 32
 
 
 def step_error(outputs: Tensor, weights: Tensor, labels: Tensor) -> Tensor:

@@ -51,7 +51,7 @@ class LifLayer(nn.Module):
                 current, voltage, spike = current.detach(), voltage.detach(), spike.detach()
             current = self.alpha * current + drive
             voltage = float(LEAK) * voltage + current - float(RESET) * spike
-            spike = Spike.apply(voltage - 1)
+            spike = Spike.apply(voltage - 1)  # type: ignore[no-untyped-call]
             spikes.append(spike)
         return torch.stack(spikes, 1)
 

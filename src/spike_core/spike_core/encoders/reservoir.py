@@ -15,7 +15,7 @@ from spike_core.encoders.encoder import Calibration, Encoder, resting_state
 
 INPUT_SHARE = f32(0.9)  # k
 REFRACTORY = f32(0.5)  # lambda
-_XAVIER = 6  # C
+_RANGE = 24  # C; on validation splits this beat Xavier's 6
 
 # Rows of the state. The reservoir's last states follow, newest first.
 THRESHOLD, SPIKE, DRIVE, PAST = range(4)
@@ -107,7 +107,7 @@ class Reservoir(Encoder):
 
 
 def _uniform(fan_in: int, fan_out: int, shape: tuple[int, int], rng: np.random.Generator) -> Array:
-    bound = math.sqrt(_XAVIER / (fan_in + fan_out))
+    bound = math.sqrt(_RANGE / (fan_in + fan_out))
     return rng.uniform(-bound, bound, shape)
 
 

@@ -34,7 +34,9 @@ class Model:
         )
 
     def moved_to(self, frontend: Frontend) -> "Model":
-        """For another encoder. What was learned of the old one's spikes is of no use."""
+        """For another encoder. Examples of the old one's spikes are of no use; weights may be."""
+        if isinstance(self.learner, StepLearner) and frontend.neurons == self.frontend.neurons:
+            return replace(self, frontend=frontend)
         return replace(Model.blank(frontend, self.settings), lessons=self.lessons)
 
     def taught(

@@ -30,7 +30,7 @@ HEADER = "spike.json"
 Part = TypeVar("Part", Model, Frontend)
 
 # These class names and their field names are the format. Renaming one needs a new VERSION.
-_KINDS: list[type] = [
+_KINDS: list[Any] = [
     *(Model, Frontend, EncoderSettings, HardwareSettings, NetworkSettings, Layers, Memory),
     *(PooledLearner, PooledNetwork, StepLearner, LayeredNetwork, *BUILDERS.values()),
 ]

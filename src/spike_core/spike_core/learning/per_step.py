@@ -1,6 +1,5 @@
 """The paper's way to learn: every layer by SOLSA, from an error at every tick."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,20 +8,19 @@ import numpy as np
 
 from spike_core.base.arrays import Array, expect, f32
 from spike_core.base.settings import NetworkSettings
-from spike_core.encoders.device import Device
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.calibration import fit_sharpness
+from spike_core.learning.epochs import EpochTrainer
 from spike_core.learning.learner import Feedback, Learner, Progress, Track
 from spike_core.learning.raster import Clip
-from spike_core.learning.sequence import PARTS, extended, learn_sequence, new_schedule
+from spike_core.learning.sequence import PARTS, learn_sequence, new_schedule
 from spike_core.network.layered import LayeredNetwork
 from spike_core.neurons.lif import Layers
 from spike_core.neurons.rmsprop import new_moments
 
 _GAIN, _ALPHA, _BETA = 0.3, 0.9, 0.9
 _USUAL_SHARPNESS = 6.0
-_EPOCHS, _SOLSA_TICKS = 100, 4_000_000  # unless epochs are set, whichever is reached first
-_ONLINE_RATE = 0.3  # training ends at a low rate, and a lesson should not shake that loose
+_ONLINE_RATE = 0.1  # training ends at a low rate, and a lesson should not shake that loose
 
 
 @dataclass(frozen=True)
@@ -54,42 +52,21 @@ class StepLearner(Learner):
         classes: int,
         progress: Progress,
     ) -> tuple["StepLearner", Frontend]:
-        learner = cls.blank(frontend, settings, classes)
-        layers, moments, schedule = learner.network.layers, learner.moments, learner.schedule
+        blank = cls.blank(frontend, settings, classes)
         sequences = [
             (track.samples[start:stop], label)
             for track in tracks
             for first, last, label in track.spans
             for start, stop in _sequences(first, last, track.segment, frontend.window)
         ]
-        device, rng = Device(frontend), np.random.default_rng([frontend.settings.seed, 2])
-        clips = [] if frontend.learns else [Clip.of(device.raster(x)) for x, _ in sequences]
-        epochs = epoch_count(settings, sum(len(samples) for samples, _ in sequences))
-        votes = np.zeros((len(sequences), classes), f32)
-        for epoch in range(epochs):
-            missing = min(settings.updates + 1, PARTS) - schedule.sum()
-            sizes = np.zeros(PARTS) if missing else None
-            for step, index in enumerate(rng.permutation(len(sequences))):
-                samples, label = sequences[index]
-                rate = settings.learning_rate * (1 - (epoch + step / len(sequences)) / epochs)
-                spikes = (
-                    clips[index].raster.read(0, len(samples)) if clips else device.raster(samples)
-                )
-                signal = np.zeros(spikes.shape, f32) if frontend.learns else None
-                votes[index] = learn_sequence(
-                    layers, moments, schedule, spikes, label, rate, settings, sizes, signal
-                )
-                if signal is not None:
-                    device.load(device.frontend.adapted(samples, signal, rate))
-            if sizes is not None:
-                # One more point per epoch, or faster if they would not be in place by half time.
-                schedule = extended(
-                    schedule, sizes, min(missing, math.ceil(2 * settings.updates / epochs))
-                )
-            progress("Learning with SOLSA", epoch + 1, epochs)
+        trainer = EpochTrainer(blank.network.layers, frontend, settings, sequences)
+        for epoch in range(trainer.epochs):
+            trainer.run(epoch)
+            progress("Learning with SOLSA", epoch + 1, trainer.epochs)
         labels = np.array([label for _, label in sequences])
-        network = replace(learner.network, sharpness=fit_sharpness(votes, labels, _USUAL_SHARPNESS))
-        return cls(network, moments, schedule), device.frontend
+        sharpness = fit_sharpness(trainer.votes, labels, _USUAL_SHARPNESS)
+        network = replace(blank.network, sharpness=sharpness)
+        return cls(network, trainer.moments, trainer.schedule), trainer.device.frontend
 
     def taught(
         self, frontend: Frontend, settings: NetworkSettings, clip: Clip, label: int, lesson: int
@@ -125,10 +102,6 @@ class StepLearner(Learner):
             fill = last[0].mean() if target is moments and last[0].size else 0
             weights[:] = np.pad(last[0], ((0, 0), (0, 1)), constant_values=fill)[:, kept]
         return StepLearner(replace(self.network, layers=new), moments, self.schedule)
-
-
-def epoch_count(settings: NetworkSettings, ticks: int) -> int:
-    return settings.epochs if settings.epochs >= 0 else min(_EPOCHS, max(4, _SOLSA_TICKS // ticks))
 
 
 def _sequences(first: int, stop: int, segment: bool, window: int) -> list[tuple[int, int]]:

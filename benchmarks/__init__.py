@@ -1,0 +1,1 @@
+"""Experiments and speed comparisons. Each module is a make target."""

@@ -1,0 +1,108 @@
+"""The benchmarks' datasets, with their splits."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from spike_core import Reading, SpikeError, load_data
+from spike_core.base.arrays import Array
+from spike_core.recordings.archives import EMG, fetch
+from spike_core.recordings.recording import Interval, Recording, Series, period_ns
+
+FIVE = ("BasicMotions", "Epilepsy", "JapaneseVowels", "RacketSports", "SelfRegulationSCP1")
+SEVEN = (*FIVE, "FingerMovements", EMG)
+HAPT_TEST_USERS = (2, 4, 9, 10, 12, 13, 18, 20, 24)
+
+Split = tuple[list[Recording], list[Recording]]
+
+
+def locate(name: str, data: Path | None) -> Path:
+    for folder in (data / name, data / "uea" / name) if data else ():
+        if folder.is_dir():
+            return folder
+    if name in ("BorealTC", "HAPT"):
+        raise SpikeError(f"{name} is not downloaded for you: put it in a folder and set DATA")
+    return fetch(name, data)
+
+
+@lru_cache(maxsize=2)
+def segments(name: str, data: Path | None) -> Split:
+    if name == "BorealTC":
+        return tuple(windows(runs, 170, 170) for runs in boreal(data))
+    folder = locate(name, data)
+    return _emg(folder) if name == EMG else (load_data(folder, "TRAIN"), load_data(folder, "TEST"))
+
+
+def boreal(data: Path | None, topics: tuple[str, ...] = ("imu",)) -> Split:
+    """Within each terrain, every third run is for testing."""
+    runs = load_data(locate("BorealTC", data), reading=Reading(topics))
+    place = [sum(label_of(r) == label_of(run) for r in runs[:n]) for n, run in enumerate(runs)]
+    return tuple([r for r, p in zip(runs, place, strict=True) if (p % 3 == 2) == t] for t in (0, 1))
+
+
+def hapt(data: Path | None) -> Split:
+    """Activities 1 to 6. The transitions between them stay unlabelled."""
+    folder, split, period = locate("HAPT", data), ([], []), period_ns(50)
+    names = dict(line.split() for line in (folder / "activity_labels.txt").read_text().splitlines())
+    rows = np.loadtxt(folder / "labels.txt", int).tolist()
+    for run, user in sorted({(row[0], row[1]) for row in rows}):
+        (recording,) = load_data(
+            folder / f"exp{run:02}_user{user:02}.npz", reading=Reading(rate=50)
+        )
+        intervals = tuple(
+            Interval((first - 1) * period, last * period, names[str(activity)])
+            for own, _, activity, first, last in rows
+            if own == run and activity <= 6
+        )
+        split[user in HAPT_TEST_USERS].append(replace(recording, intervals=intervals))
+    return split
+
+
+def label_of(recording: Recording) -> str:
+    return recording.intervals[0].label
+
+
+def samples_of(recording: Recording) -> Array:
+    return recording.series[0].samples
+
+
+def with_samples(recording: Recording, samples: Array, label: str = "") -> Recording:
+    """A segment with this one's channels and rate."""
+    series = recording.series[0]
+    regular = Series.regular(series.channels, samples, 1e9 / np.diff(series.stamps_ns[:2]).item())
+    return Recording.of_segment(recording.name, regular, label or label_of(recording))
+
+
+def windows(recordings: list[Recording], length: int, stride: int) -> list[Recording]:
+    return [
+        with_samples(recording, samples_of(recording)[start : start + length])
+        for recording in recordings
+        for start in range(0, len(samples_of(recording)) - length + 1, stride)
+    ]
+
+
+def resampled(recordings: list[Recording], share: float) -> list[Recording]:
+    """As a sensor would give them at `share` of its nominal rate, by linear interpolation."""
+
+    def stretch(samples: Array) -> Array:
+        times = np.arange(max(2, round(len(samples) * share))) / share
+        return np.column_stack([np.interp(times, np.arange(len(samples)), x) for x in samples.T])
+
+    return [with_samples(recording, stretch(samples_of(recording))) for recording in recordings]
+
+
+def shuffled(recordings: list[Recording], seed: int) -> list[Recording]:
+    return [recordings[n] for n in np.random.default_rng(seed).permutation(len(recordings))]
+
+
+def _emg(folder: Path) -> Split:
+    """The first 70% of each recording is for training. No window straddles the cut."""
+    train, test = [], []
+    for path in sorted(folder.glob("sub*/*.txt")):
+        (recording,) = load_data(path, reading=Reading(rate=1000))
+        samples = samples_of(recording)
+        train.append(with_samples(recording, samples[: int(0.7 * len(samples))], path.stem))
+        test.append(with_samples(recording, samples[int(0.7 * len(samples)) :], path.stem))
+    return windows(train, 1000, 500), windows(test, 1000, 500)
