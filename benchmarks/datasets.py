@@ -1,5 +1,7 @@
 """The benchmarks' datasets, with their splits."""
 
+from argparse import Namespace
+from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -27,22 +29,43 @@ def locate(name: str, data: Path | None) -> Path:
     return fetch(name, data)
 
 
+def segments(name: str, options: Namespace) -> Split:
+    return _segments(name, options.data, options.validate)
+
+
 @lru_cache(maxsize=2)
-def segments(name: str, data: Path | None) -> Split:
+def _segments(name: str, data: Path | None, validate: bool) -> Split:
     if name == "BorealTC":
-        return tuple(windows(runs, 170, 170) for runs in boreal(data))
+        return tuple(windows(runs, 170, 170) for runs in _boreal(data, validate, ("imu",)))
     folder = locate(name, data)
-    return _emg(folder) if name == EMG else (load_data(folder, "TRAIN"), load_data(folder, "TEST"))
+    if name == EMG:
+        return _emg(folder, validate)
+    training = load_data(folder, "TRAIN")
+    return _every_third(training) if validate else (training, load_data(folder, "TEST"))
 
 
-def boreal(data: Path | None, topics: tuple[str, ...] = ("imu",)) -> Split:
-    """Within each terrain, every third run is for testing."""
-    runs = load_data(locate("BorealTC", data), reading=Reading(topics))
-    place = [sum(label_of(r) == label_of(run) for r in runs[:n]) for n, run in enumerate(runs)]
-    return tuple([r for r, p in zip(runs, place, strict=True) if (p % 3 == 2) == t] for t in (0, 1))
+def streams(name: str, options: Namespace) -> Split:
+    if name == "HAPT":
+        return _hapt(options.data, options.validate)
+    topics = ("imu", "pro") if name.endswith("wheels") else ("imu",)
+    return _boreal(options.data, options.validate, topics)
 
 
-def hapt(data: Path | None) -> Split:
+def _boreal(data: Path | None, validate: bool, topics: tuple[str, ...]) -> Split:
+    split = _every_third(load_data(locate("BorealTC", data), reading=Reading(topics)))
+    return _every_third(split[0]) if validate else split
+
+
+def _every_third(recordings: list[Recording]) -> Split:
+    """Within each class, the 3rd, 6th and so on are for testing."""
+    split, seen = ([], []), Counter()
+    for recording in recordings:
+        seen[label_of(recording)] += 1
+        split[seen[label_of(recording)] % 3 == 0].append(recording)
+    return split
+
+
+def _hapt(data: Path | None, validate: bool) -> Split:
     """Activities 1 to 6. The transitions between them stay unlabelled."""
     folder, split, period = locate("HAPT", data), ([], []), period_ns(50)
     names = dict(line.split() for line in (folder / "activity_labels.txt").read_text().splitlines())
@@ -56,7 +79,9 @@ def hapt(data: Path | None) -> Split:
             for own, _, activity, first, last in rows
             if own == run and activity <= 6
         )
-        split[user in HAPT_TEST_USERS].append(replace(recording, intervals=intervals))
+        if not (validate and user in HAPT_TEST_USERS):
+            held = user % 3 == 0 if validate else user in HAPT_TEST_USERS
+            split[held].append(replace(recording, intervals=intervals))
     return split
 
 
@@ -97,12 +122,13 @@ def shuffled(recordings: list[Recording], seed: int) -> list[Recording]:
     return [recordings[n] for n in np.random.default_rng(seed).permutation(len(recordings))]
 
 
-def _emg(folder: Path) -> Split:
+def _emg(folder: Path, validate: bool) -> Split:
     """The first 70% of each recording is for training. No window straddles the cut."""
     train, test = [], []
     for path in sorted(folder.glob("sub*/*.txt")):
         (recording,) = load_data(path, reading=Reading(rate=1000))
         samples = samples_of(recording)
+        samples = samples[: int(0.7 * len(samples))] if validate else samples
         train.append(with_samples(recording, samples[: int(0.7 * len(samples))], path.stem))
         test.append(with_samples(recording, samples[int(0.7 * len(samples)) :], path.stem))
     return windows(train, 1000, 500), windows(test, 1000, 500)

@@ -37,7 +37,7 @@ _LSTM_TICKS = 8_000_000  # an LSTM updates once per batch, so it gets more passe
 
 
 def snn(options: Namespace, name: str, variant: str, seed: int) -> dict[str, Any]:
-    training, test = segments(name, options.data)
+    training, test = segments(name, options)
     model = train(training, _settings(options, seed) | VARIANTS[variant])
     result = {"accuracy": evaluate(model, test).accuracy}
     if variant == "reservoir":
@@ -54,7 +54,7 @@ def lstm(options: Namespace, name: str, size: str, seed: int) -> dict[str, Any]:
     from spike_core.baselines.lstm import Lstm, lstm_sizes
 
     torch.manual_seed(seed)
-    training, test = segments(name, options.data)
+    training, test = segments(name, options)
     model = _untrained(options, name, seed)
     (mean, scale), layers = model.frontend.norm, model.learner.network.layers
     trainable = sum(weights.size + filters.size for weights, _, filters in layers.views())
@@ -74,7 +74,7 @@ def bptt(options: Namespace, name: str, seed: int) -> dict[str, Any]:
     from spike_core.baselines.fitting import fit, predict, step_error
     from spike_core.baselines.snn import to_torch
 
-    training, test = segments(name, options.data)
+    training, test = segments(name, options)
     model = _untrained(options, name, seed)
     device, module = Device(model.frontend), to_torch(model).layers
     inputs = [device.raster(samples_of(recording)) for recording in training]
@@ -91,7 +91,7 @@ def peak_memory(options: Namespace, method: str, ticks: int, seed: int) -> int:
 
 
 def _hardware_variation(options: Namespace, name: str, model: Model, seed: int) -> dict[str, Any]:
-    training, test = segments(name, options.data)
+    training, test = segments(name, options)
     encoders = [_untrained(options, name, other).frontend for other in range(options.seeds)]
     crossed = [evaluate(replace(model, frontend=encoder), test).accuracy for encoder in encoders]
     faulty = {}
@@ -108,7 +108,7 @@ def _hardware_variation(options: Namespace, name: str, model: Model, seed: int) 
 
 
 def _timing_variation(options: Namespace, name: str, model: Model, seed: int) -> dict[str, Any]:
-    training, test = segments(name, options.data)
+    training, test = segments(name, options)
     fixed, adapted = [], []
     for share in SHARES:
         stretched, taught = (
@@ -126,7 +126,7 @@ def _settings(options: Namespace, seed: int) -> dict[str, Any]:
 
 
 def _untrained(options: Namespace, name: str, seed: int) -> Model:
-    return train(segments(name, options.data)[0], _settings(options, seed) | {"epochs": 0})
+    return train(segments(name, options)[0], _settings(options, seed) | {"epochs": 0})
 
 
 def _labels(model: Model, recordings: list[Any]) -> Any:

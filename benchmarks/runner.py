@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -24,11 +25,15 @@ def parse_options(name: str, description: str) -> argparse.Namespace:
     parser.add_argument("--data", type=Path, help="a folder of datasets; else they are downloaded")
     parser.add_argument("--out", type=Path, help="for results; a run resumes from what is there")
     parser.add_argument("--quick", action="store_true", help="small datasets, briefly")
+    parser.add_argument(
+        "--validate", action="store_true", help="score on part of the training split, for tuning"
+    )
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--only", nargs="+", default=[], help="datasets, or parts of `make bench`")
     options = parser.parse_args()
-    options.out = options.out or ROOT / "results" / (name + "-quick" * options.quick)
+    name += "-quick" * options.quick + "-validation" * options.validate
+    options.out = options.out or ROOT / "results" / name
     return options
 
 
@@ -51,6 +56,15 @@ def main(function: Callable[[], None]) -> None:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit("Interrupted. Run it again to resume.")
+
+
+def run_peer(script: str, *arguments: Any) -> Any:
+    """Run a script of benchmarks/peers on one thread, in the peers' own environment."""
+    threads = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL", "NUMBA")}
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | threads
+    command = [ROOT / ".venv-peers/bin/python", ROOT / "benchmarks/peers" / script, *arguments]
+    output = subprocess.check_output(list(map(str, command)), env=environment)
+    return json.loads(output.splitlines()[-1])
 
 
 def spread(values: Iterable[float], scale: float = 100, digits: int = 1) -> str:

@@ -48,8 +48,7 @@ class Teaching:
         self._node.create_subscription(Teach, "teach", self._on_teach, DEEP)
 
     def record(self, block: Block) -> None:
-        self._lessons.record(block)
-        if self._lessons.active:
+        if self._lessons.record(block):
             self._teach_due()
 
     def require_encoder(self) -> None:

@@ -10,7 +10,7 @@ std_msgs/Header header  # the time of the last tick behind this label
 uint8 status
 bool segment            # this is a segment's one label
 float32 confidence      # the probability that `best` is right, if the input is of a known class
-float32 novelty         # taught input stays below about 0.5
+float32 novelty         # taught input seldom passes 1
 string name             # `best` if the status is OK, else "unknown"
 string best             # the likeliest class
 string[] classes

@@ -20,7 +20,10 @@ def kernel(function: Function) -> Function:
     imported = (value.py_func for value in function.__globals__.values() if _is_kernel(value))
     for file in sorted({inspect.getfile(f) for f in imported} - {inspect.getfile(function)}):
         function.__qualname__ += f"_{zlib.crc32(Path(file).read_bytes()):x}"
-    compiler = numba.njit(cache=True, nogil=True, fastmath=_FASTMATH, error_model="numpy")
+    # Without Numba's runtime a kernel cannot allocate, and its arrays cost less to pass.
+    compiler = numba.njit(
+        cache=True, nogil=True, fastmath=_FASTMATH, error_model="numpy", _nrt=False
+    )
     return cast(Function, compiler(function))
 
 

@@ -89,16 +89,16 @@ class LabelSettings(Settings):
     """How scores become labels."""
 
     smoothing: float = setting(
-        0.2,
-        "Seconds over which a stream's scores are averaged. More is steadier and later.",
-        0,
+        -1.0,
+        "Seconds over which a stream's scores are averaged. Below 0 is a tenth of the window.",
+        -1,
         600,
         live=True,
     )
     min_confidence: float = setting(0.0, "Below this, the label is unknown.", 0, 1, live=True)
     max_novelty: float = setting(
         1.0,
-        "Above this, the label is unknown. Taught input stays below about 0.5.",
+        "Above this, the label is unknown. Taught input seldom passes 1.",
         0,
         1e6,
         live=True,

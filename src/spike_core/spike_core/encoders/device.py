@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from spike_core.base import limits
-from spike_core.base.arrays import Array, f32
+from spike_core.base.arrays import Array, aligned, f32
 from spike_core.base.errors import SpikeError
 from spike_core.encoders.encoder import Encoder
 from spike_core.encoders.frontend import Frontend, standardise
@@ -14,7 +14,7 @@ from spike_core.encoders.frontend import Frontend, standardise
 class Device:
     def __init__(self, frontend: Frontend) -> None:
         self._resting = frontend.encoder.new_state()
-        self._state = self._resting.copy()
+        self._state = aligned(self._resting)
         self.load(frontend)
         self._noise = np.random.default_rng(frontend.identity)
         self._noise_size = frontend.hardware.threshold_noise
@@ -32,9 +32,9 @@ class Device:
 
     def encode(self, samples: Array) -> Array:
         """Spikes[tick, neuron] for float64 samples[tick, channel], good until the next call."""
-        if samples.shape != self._ticks.shape:
+        if samples.shape != self._shape:
             self._resize(len(samples))
-            if samples.shape != self._ticks.shape:
+            if samples.shape != self._shape:
                 raise SpikeError(
                     f"the model takes {self._ticks.shape[1]} channels, not {samples.shape[1:]}"
                 )
@@ -62,7 +62,8 @@ class Device:
         return np.concatenate([block.copy() for block in self.blocks(samples)])
 
     def _resize(self, ticks: int) -> None:
-        self._ticks = np.empty((ticks, len(self.frontend.channels)), f32)
+        self._shape = ticks, len(self.frontend.channels)
+        self._ticks = np.empty(self._shape, f32)
         self._spikes = np.empty((ticks, self.frontend.neurons), np.uint8)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spike_core.base import limits
-from spike_core.base.arrays import TINY, Array, expect, f32, log_uniform
+from spike_core.base.arrays import TINY, Array, aligned, expect, f32, log_uniform
 from spike_core.base.jit import kernel
 from spike_core.base.settings import EncoderSettings
 from spike_core.encoders.encoder import Calibration, Encoder, resting_state
@@ -95,6 +95,8 @@ class Resonators(Encoder):
     def __post_init__(self) -> None:
         expect("resonator weights", self.mix, *self.shape)
         expect("resonator bank", self.bank, 9, self.shape[1])
+        object.__setattr__(self, "mix", aligned(self.mix))
+        object.__setattr__(self, "bank", aligned(self.bank))
 
     @classmethod
     def build(

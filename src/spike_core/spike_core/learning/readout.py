@@ -14,7 +14,7 @@ from spike_core.network import pooled
 from spike_core.network.pooled import MODES, PooledNetwork
 
 _USUAL_SHARPNESS = 6.0
-_LEAST_TOLERANCE = 2.0
+_LEAST_TOLERANCE = 1.3
 
 
 class Solved(NamedTuple):
@@ -127,4 +127,4 @@ def _usual_strangeness(
     if not values:  # one example per class: allow a good share of the distance between classes
         return pooled.strangeness(0.5, 1.0), _LEAST_TOLERANCE
     usual, high = np.quantile(values, [0.5, 0.98])
-    return float(usual), max(float(high - usual) + 0.75, _LEAST_TOLERANCE)
+    return float(usual), max(float(high - usual) + 0.2, _LEAST_TOLERANCE)

@@ -7,7 +7,7 @@ import numpy as np
 from spike_core.base.arrays import TINY, Array, f32
 from spike_core.base.jit import kernel
 from spike_core.network.network import Network, State
-from spike_core.neurons.lif import SPIKE, Layers, pool_gain, run_stack, stack_tick
+from spike_core.neurons.lif import SPIKE, Layers, outputs, pool_gain, run_stack, stack_tick
 
 
 @kernel
@@ -23,8 +23,11 @@ def run_layered(
     out: Array,
 ) -> None:
     """logit_k = sharpness * (mean rate of output neuron k)"""
+    first, stop = outputs(sizes)
+    votes = neurons[SPIKE][first:stop]
     for t in range(len(spikes)):
-        votes, gain = stack_tick(spikes[t], sizes, params, neurons), pool_gain(age + t, f32(leak))
+        stack_tick(spikes[t], sizes, params, neurons)
+        gain = pool_gain(age + t, f32(leak))
         for k in range(len(votes)):
             rates[k] += gain * (votes[k] + TINY - rates[k])
             out[t, k] = sharpness * rates[k]

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spike_core.base.arrays import TINY, Array, expect, f32
+from spike_core.base.arrays import TINY, Array, aligned, expect, f32
 from spike_core.base.errors import SpikeError
 from spike_core.base.jit import kernel
 from spike_core.network.network import Network, State
-from spike_core.neurons.lif import Layers, pool_gain, stack_tick
+from spike_core.neurons.lif import SPIKE, Layers, pool_gain, stack_tick
 
 # Rows of `lines`: a number for each of the encoder's neurons.
 LEAK, MEAN, SCALE = range(3)
@@ -98,10 +98,10 @@ def run_pooled(
     mean, scale, measures = lines[MEAN], lines[SCALE], rates[MEASURES]
     for t in range(len(spikes)):
         pool(spikes[t], lines[LEAK], age + t, segment, pooled)
-        fired = stack_tick(spikes[t], sizes, params, neurons)
+        stack_tick(spikes[t], sizes, params, neurons)
         gain = pool_gain(age + t, f32(0) if segment else constants[HIDDEN_LEAK])
-        for j in range(len(fired)):
-            hidden[j] += gain * (fired[j] - head[classes, j] + TINY - hidden[j])
+        for j in range(head.shape[1]):
+            hidden[j] += gain * (neurons[SPIKE, j] - head[classes, j] + TINY - hidden[j])
         if classes == 0 or (segment and t < len(spikes) - 1):
             continue
         for n in range(width):
@@ -140,7 +140,7 @@ class PooledNetwork(Network):
 
     def new_state(self) -> State:
         width = max(self.readout.shape[1], self.head.shape[1])
-        return State(self.layers.new_state(), np.zeros((4, width), f32))
+        return State(self.layers.new_state(), aligned(np.zeros((4, -(-width // 16) * 16), f32)))
 
     def run(self, spikes: Array, state: State, age: int, segment: bool, out: Array) -> None:
         layers = self.layers

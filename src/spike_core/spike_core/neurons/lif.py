@@ -112,8 +112,8 @@ def layer_tick(inputs: Array, params: Array, state: Array, first: int, width: in
 
 
 @kernel
-def stack_tick(inputs: Array, sizes: Array, params: Array, state: Array) -> Array:
-    """One tick through every layer. Returns the last layer's spikes, as a view."""
+def stack_tick(inputs: Array, sizes: Array, params: Array, state: Array) -> None:
+    """One tick through every layer."""
     layer_tick(inputs[: sizes[0]], params, state, 0, sizes[1])
     first, at = 0, 0
     for layer in range(1, len(sizes) - 1):
@@ -121,13 +121,23 @@ def stack_tick(inputs: Array, sizes: Array, params: Array, state: Array) -> Arra
         below = state[SPIKE][first : first + sizes[layer]]
         first += sizes[layer]
         layer_tick(below, params[at:], state, first, sizes[layer + 1])
-    return state[SPIKE][first : first + sizes[-1]]
+
+
+@kernel
+def outputs(sizes: Array) -> tuple[int, int]:
+    """The last layer's columns in the state."""
+    first = 0
+    for layer in range(1, len(sizes) - 1):
+        first += sizes[layer]
+    return first, first + sizes[-1]
 
 
 @kernel
 def run_stack(inputs: Array, sizes: Array, params: Array, state: Array, out: Array) -> None:
+    first, stop = outputs(sizes)
+    spikes = state[SPIKE][first:stop]
     for t in range(len(inputs)):
-        spikes = stack_tick(inputs[t], sizes, params, state)
+        stack_tick(inputs[t], sizes, params, state)
         for j in range(len(spikes)):
             out[t, j] = spikes[j]
 

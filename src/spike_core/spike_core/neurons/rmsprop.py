@@ -36,7 +36,7 @@ def update_layers(
     for layer in range(len(sizes) - 1):
         ends += (sizes[layer] + 1) * sizes[layer + 1] + 2
         if not filters:
-            gradient[ends - 2 : ends] = 0
+            gradient[ends - 2] = gradient[ends - 1] = 0
     descend(params, gradient, moments, rate)
     for layer in range(len(sizes) - 2, -1, -1):
         params[ends - 2] = min(max(params[ends - 2], f32(0)), f32(0.995))

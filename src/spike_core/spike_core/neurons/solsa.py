@@ -10,13 +10,14 @@ from spike_core.neurons.lif import (
     CURRENT,
     LEAK,
     RESET,
+    SPIKE,
     THRESHOLD,
     VOLTAGE,
     Layers,
+    outputs,
     pool_gain,
     stack_tick,
 )
-from spike_core.neurons.lif import SPIKE as SPIKE_ROW
 
 SIGMA = 0.5
 _PEAK = f32(1 / (SIGMA * math.sqrt(2 * math.pi)))
@@ -126,7 +127,7 @@ def trace_tick(inputs: Array, keep: np.float32, to_inputs: bool, arrays: tuple[A
         if layer == 0:
             advance_neurons(inputs[:count], filters, own, traces, 0)
         else:
-            below = state[SPIKE_ROW][first - count : first]
+            below = state[SPIKE][first - count : first]
             advance_neurons(below, filters, own, traces, at - count)
         signal, slope = traces[SIGNAL][at : at + width], traces[SLOPE][at:]
         for j in range(width):
@@ -149,8 +150,10 @@ def step_loss(
     """
     sizes, params, state, traces = arrays[:4]
     signal, size = traces[SIGNAL][traces.shape[1] - sizes[-1] :], f32(0)
+    first, stop = outputs(sizes)
+    spikes = state[SPIKE][first:stop]
     for t in range(len(inputs)):
-        spikes = stack_tick(inputs[t], sizes, params, state)
+        stack_tick(inputs[t], sizes, params, state)
         for k in range(len(spikes)):
             counts[k] += spikes[k]
             signal[k] = spikes[k] - f32(k == target)
@@ -185,8 +188,9 @@ def pooled_rates(inputs: Array, leak: np.float32, rates: Array, *arrays: Array) 
     sizes, params, state, traces = arrays[:4]
     signal = traces[SIGNAL][sizes[0] :]
     for t in range(len(inputs)):
-        spikes, gain = stack_tick(inputs[t], sizes, params, state), pool_gain(t, leak)
-        for j in range(len(spikes)):
-            rates[j] += gain * (spikes[j] - rates[j])
+        stack_tick(inputs[t], sizes, params, state)
+        gain = pool_gain(t, leak)
+        for j in range(len(rates)):
+            rates[j] += gain * (state[SPIKE, j] - rates[j])
             signal[j] = gain
         trace_tick(inputs[t], f32(1) - gain, False, arrays)

@@ -1,7 +1,5 @@
 """The running classifier: blocks of spikes in, labels out."""
 
-import math
-
 import numpy as np
 
 from spike_core.base.arrays import f32
@@ -12,6 +10,7 @@ from spike_core.network.network import State
 from spike_core.runtime.block import Block
 
 _OK, _UNKNOWN, _STALE = Status.OK, Status.UNKNOWN, Status.STALE
+_new = tuple.__new__  # in half the time of a named tuple's own constructor
 
 
 class Classifier:
@@ -28,6 +27,7 @@ class Classifier:
         """Label with this model from now on. After a lesson, the running state carries over."""
         old, self.model = self.model, model
         self._network, self._classes = model.learner.network, model.classes
+        self._window = model.frontend.window
         source, state = (model.frontend.identity, model.frontend.neurons), self._network.new_state()
         if source != self._source or [a.shape for a in state] != [a.shape for a in self._state]:
             self._source, self._state, self._age = source, state, 0
@@ -60,8 +60,9 @@ class Classifier:
             return [
                 self._label(final[0].tolist(), stamp_ns + (count - 1) * period_ns, self._gap, True)
             ]
-        smoothing = self.settings.smoothing
-        gain = -math.expm1(-1e-9 * period_ns / smoothing) if smoothing else 1.0
+        smoothing_s = self.settings.smoothing
+        ticks = self._window / 10 if smoothing_s < 0 else smoothing_s * 1e9 / period_ns
+        gain = 1 / (1 + ticks)
         decide(self._scores, self._smoothed, self._smoothed_age, gain)
         self._smoothed_age += count
         labels = []
@@ -84,7 +85,7 @@ class Classifier:
             name, status = UNKNOWN_NAME, _STALE if stale else _UNKNOWN
         else:
             name, status = best, _OK
-        return Label(name, status, best, confidence, novelty, scores, stamp_ns, final)
+        return _new(Label, (name, status, best, confidence, novelty, scores, stamp_ns, final))
 
     def _invalid(self, block: Block, status: Status) -> list[Label]:
         stop = block.first + len(block.spikes)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from spike_core.base import limits
+from spike_core.base.arrays import Array
 from spike_core.encoders.device import Device
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.learner import Feedback
@@ -21,7 +22,7 @@ _HISTORY_TICKS = 8192  # of samples, for marks and feedback that come late
 class Encoding:
     def __init__(self, frontend: Frontend, epoch: int = 0) -> None:
         self.device, self._epoch = Device(frontend), epoch
-        self._period_ns = frontend.period_ns
+        self._identity, self._period_ns = frontend.identity, frontend.period_ns
         self._starts: list[int] = []  # of segments, sorted
         self._stops: dict[int, float] = {}
         self._segment: int | None = None  # the start of the one that is open
@@ -35,6 +36,13 @@ class Encoding:
         while self._history[0].stop < ticks.first - self._kept:
             self._history.popleft()
         return self._encode(ticks)
+
+    def go_on(self, first: int, samples: Array) -> Block:
+        """`feed` for a few more ticks of a stream that no mark or feedback will come back to."""
+        spikes = self.device.encode(samples)
+        return Block(
+            self._identity, self._epoch, first, self._period_ns, spikes, False, False, False
+        )
 
     def mark(self, start_ns: int, end_ns: int | None) -> Iterator[Block]:
         """Note a segment. Topics race, so if its ticks have passed they are encoded again."""
@@ -65,10 +73,9 @@ class Encoding:
     def close(self) -> Iterator[Block]:
         """End the open segment, if there is one."""
         if self._segment is not None:
-            self._segment, frontend = None, self.device.frontend
-            nothing = np.empty((0, frontend.neurons), np.uint8)
+            self._segment, nothing = None, np.empty((0, self.device.frontend.neurons), np.uint8)
             yield Block(
-                frontend.identity, self._epoch, self._next, self._period_ns, nothing, True, True
+                self._identity, self._epoch, self._next, self._period_ns, nothing, True, True
             )
 
     def apply(self, feedback: Feedback) -> bool:
@@ -107,11 +114,10 @@ class Encoding:
                 until = int(min(until, boundary))
                 ends = self._segment is not None and until == boundary
             spikes = self.device.encode(samples[at - first : until - first])
-            inside, identity = self._segment is not None, self.device.frontend.identity
-            self._next = until
+            inside, self._next = self._segment is not None, until
             if ends:
                 self._segment = None
-            yield Block(identity, self._epoch, at, period_ns, spikes, inside, ends, stale)
+            yield Block(self._identity, self._epoch, at, period_ns, spikes, inside, ends, stale)
             at = until
 
     def _segment_at(self, tick: int) -> tuple[int | None, float]:

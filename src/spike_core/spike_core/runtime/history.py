@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import groupby
 
-from spike_core.learning.raster import Clip, Raster
+from spike_core.learning.raster import Clip, Raster, store
 from spike_core.runtime.block import Block
 
 _MOST_BYTES = 64 * 2**20
@@ -38,6 +38,7 @@ class History:
         self._floor = 0
         self.end = 0  # the place of the next tick
         self.next_tick = block.first
+        self.add(block)
 
     @property
     def start(self) -> int:
@@ -59,19 +60,25 @@ class History:
         """Whether the last tick was a segment's last."""
         return bool(self._runs) and self._runs[-1].ended
 
-    def add(self, block: Block) -> None:
-        _, epoch, first, _, spikes, segment, ends, stale = block
-        if first < self.next_tick:
-            self._rewind(first)
+    def add(self, block: Block) -> bool:
+        """False if the block is from another encoder, and so was not kept."""
+        encoder, epoch, first, period_ns, spikes, segment, ends, stale = block
+        count, neurons = spikes.shape
+        if (encoder, period_ns, neurons) != self.source:
+            return False
         runs, kind = self._runs, (epoch, segment, stale)
-        if not runs or first != self.next_tick or runs[-1].kind != kind:
+        if first != self.next_tick or not runs or runs[-1].kind != kind:
+            if first < self.next_tick:
+                self._rewind(first)
             while runs and runs[0].end_place <= self.start:
                 runs.popleft()
             runs.append(_Run(self.end, first, first, kind))
-        self._raster.write(self.end, spikes)
-        self.end += len(spikes)
-        self.next_tick = runs[-1].stop = first + len(spikes)
-        runs[-1].ended = ends
+        store(spikes, self._raster.bits, self.end)
+        last = runs[-1]
+        self.end += count
+        self.next_tick = last.stop = first + count
+        last.ended = ends
+        return True
 
     def place_of(self, tick: int) -> int:
         """Of this tick, or of the next one that was kept."""

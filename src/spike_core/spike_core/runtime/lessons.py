@@ -35,22 +35,17 @@ class Lessons:
         self._waiting: deque[_Request] = deque()
         self._cut: list[tuple[str, int, int, bool]] = []  # label, places, whether new
         self._held, self._held_from, self._held_new = "", 0, True
+        self._window = 0  # as `due` was last told
 
-    @property
-    def active(self) -> bool:
-        """Whether `due` may have anything to give."""
-        return bool(self._held or self._waiting or self._cut)
-
-    def record(self, block: Block) -> None:
+    def record(self, block: Block) -> bool:
+        """Keep these spikes. True if a lesson may now be due."""
         history = self.history
-        if history is None or history.source != (
-            block.encoder,
-            block.period_ns,
-            block.spikes.shape[1],
-        ):
+        if history is None or not history.add(block):
             history = self.history = History(block, self._history_s)
             self._held_from, self._cut = 0, []
-        history.add(block)
+        if self._held and not block.ends:
+            return history.end - self._held_from >= self._window or bool(self._waiting or self._cut)
+        return bool(self._held or self._waiting or self._cut)
 
     def hold(self, label: str) -> None:
         """Teach every tick from now on as `label`, or stop if it is empty."""
@@ -80,7 +75,7 @@ class Lessons:
         self._waiting.clear()
 
     def due(self, window: int) -> list[Lesson]:
-        history = self.history
+        history, self._window = self.history, window
         if history is None:
             return []
         if self._held and history.open_segment is None:

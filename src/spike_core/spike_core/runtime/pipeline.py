@@ -22,6 +22,7 @@ from spike_core.learning.model import Model
 from spike_core.learning.model_file import load_model, save_model
 from spike_core.network.decision import Label
 from spike_core.recordings.channels import numbered
+from spike_core.runtime.block import Block
 from spike_core.runtime.classifier import Classifier
 from spike_core.runtime.encoding import Encoding
 from spike_core.runtime.lessons import Lessons
@@ -42,7 +43,8 @@ class Pipeline:
         self._classifier = Classifier(model, LabelSettings(**labels))
         self._lessons = Lessons(history_s)
         self._period_ns, self._tick, self._restart = model.frontend.period_ns, 0, True
-        self.channels = model.frontend.channels
+        self.channels, self._width = model.frontend.channels, len(model.frontend.channels)
+        self._sample, self._encoder_learns = np.empty((1, self._width)), model.frontend.learns
 
     @classmethod
     def load(cls, path: str | Path, **options: Any) -> "Pipeline":
@@ -69,9 +71,14 @@ class Pipeline:
     def classes(self) -> tuple[str, ...]:
         return self._teacher.model.classes
 
-    def step(self, sample: ArrayLike) -> Label:
+    def step(self, sample: Sequence[float] | Array) -> Label:
         """The label after one more sample of a stream."""
-        return self._run(np.array([sample], np.float64))[0]
+        if self._restart or self._encoder_learns or len(sample) != self._width:
+            return self.feed([sample])[0]
+        self._sample[0] = sample
+        (label,) = self._take(self._encoding.go_on(self._tick, self._sample))
+        self._tick += 1
+        return label
 
     def feed(self, samples: ArrayLike) -> list[Label]:
         """A label for each of samples[tick, channel], which go on with the stream."""
@@ -122,16 +129,15 @@ class Pipeline:
         return to_torch(self.model)
 
     def _run(self, samples: Array) -> list[Label]:
-        """Encode, classify, learn."""
-        labels = []
-        for block in self._encoding.feed(
-            Ticks(self._tick, self._period_ns, samples, self._restart)
-        ):
-            labels += self._classifier.process(block)
-            self._lessons.record(block)
-            if self._lessons.active:
-                self._learn(settle=False)
-        self._tick, self._restart = self._tick + len(samples), False
+        ticks = Ticks(self._tick, self._period_ns, samples, self._restart)
+        self._tick, self._restart = ticks.stop, False
+        return [label for block in self._encoding.feed(ticks) for label in self._take(block)]
+
+    def _take(self, block: Block) -> list[Label]:
+        """Classify, then learn."""
+        labels = self._classifier.process(block)
+        if self._lessons.record(block):
+            self._learn(settle=False)
         return labels
 
     def _learn(self, settle: bool) -> None:
