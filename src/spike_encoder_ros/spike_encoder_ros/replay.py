@@ -4,7 +4,6 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from builtin_interfaces.msg import Time
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 
@@ -12,6 +11,7 @@ from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import ReplaySettings
 from spike_core.recordings.recording import SECOND
 from spike_encoder_ros.reels import open_reel
+from spike_node_base.conversions import to_time
 from spike_node_base.node import SpikeNode
 from spike_node_base.topics import message_class, names
 
@@ -63,7 +63,7 @@ class ReplayNode(SpikeNode):
                     return
                 if self._sim_clock and time_ns != last_ns:
                     self._sim_clock.publish(
-                        Clock(clock=Time(sec=time_ns // SECOND, nanosec=time_ns % SECOND))
+                        Clock(clock=to_time(time_ns))
                     )
                 self._outputs[topic].publish(data)
                 last_ns = time_ns

@@ -23,7 +23,9 @@ class Window(NamedTuple):
 def example_ends(first: int, stop: int, stride: int, segment: bool) -> list[int]:
     """Where examples end in a span: a segment gives one, and even a short stream gives a few."""
     step = stop - first if segment else max(1, min(stride, (stop - first) // 4))
-    return list(range(stop, first, -step))[::-1]
+    # Uneven steps, or a gait whose period is the step would always be seen at one phase.
+    ends = [end - int(n * 0.618034 % 1 * step) for n, end in enumerate(range(stop, first, -step))]
+    return [end for end in reversed(ends) if end > first]
 
 
 def cut_examples(

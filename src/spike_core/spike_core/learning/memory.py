@@ -1,13 +1,16 @@
 """A bounded store of examples. The readout is solved from it, so order cannot erase a class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from spike_core.base.arrays import Array, expect
+from spike_core.base.arrays import Array, expect, f32, log_uniform
 
 CAPACITY = 1024
 _LARGEST_GROUP = 256
+_RECAST = 0.2  # the share of examples that get another context
+_DELAYS = 0.5, 3.0  # windows since that context
 
 
 @dataclass(frozen=True)
@@ -15,29 +18,51 @@ class Memory:
     features: Array  # square roots of the pooled rates, [example, neuron]
     labels: Array
     lessons: Array  # examples of one lesson are alike; those from training count down from -1
+    streamed: Array  # from a stream, not from a segment
 
     def __post_init__(self) -> None:
         expect("memory", self.features, len(self), self.features.shape[1], dtype=np.float16)
         expect("memory labels", self.labels, len(self), dtype=np.int64)
         expect("memory lessons", self.lessons, len(self), dtype=np.int64)
+        expect("memory kinds", self.streamed, len(self), dtype=bool)
+
+    @classmethod
+    def of(cls, features: Array, labels: ArrayLike, lessons: ArrayLike, streamed: bool) -> "Memory":
+        count = len(features)
+        columns = (np.full(count, column, np.int64) for column in (labels, lessons))
+        return cls(features, *columns, np.full(count, streamed))  # type: ignore[call-arg]
 
     @classmethod
     def empty(cls, neurons: int) -> "Memory":
-        return cls(np.empty((0, neurons), np.float16), np.empty(0, np.int64), np.empty(0, np.int64))
+        return cls.of(np.empty((0, neurons), np.float16), 0, 0, False)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def select(self, which: Array) -> "Memory":
-        return Memory(self.features[which], self.labels[which], self.lessons[which])
+        return Memory(*(column[which] for column in vars(self).values()))
 
     def joined(self, *others: "Memory") -> "Memory":
-        parts = [(m.features, m.labels, m.lessons) for m in (self, *others)]
+        parts = [vars(memory).values() for memory in (self, *others)]
         return Memory(*map(np.concatenate, zip(*parts, strict=True)))
 
     def without(self, label: int) -> "Memory":
         kept = self.select(self.labels != label)
-        return Memory(kept.features, kept.labels - (kept.labels > label), kept.lessons)
+        return replace(kept, labels=kept.labels - (kept.labels > label))
+
+    def in_other_contexts(self, leaks: Array, window: float) -> Array:
+        """The features, some as if another example had gone on until shortly before.
+
+        Classes are often taught apart, and then follow each other on the robot. Pools are
+        linear, so what is left of the earlier one can be worked out: exp(-delay * leak).
+        """
+        features, rng = self.features.astype(f32), np.random.default_rng(0)
+        streamed = np.flatnonzero(self.streamed)
+        for index in streamed[rng.random(len(streamed)) < _RECAST]:
+            delay = window * log_uniform(rng, *_DELAYS, 1).item()
+            own, earlier = features[index] ** 2, self.features[rng.choice(streamed)].astype(f32) ** 2
+            features[index] = np.sqrt(own + (earlier - own) * np.exp(-delay * leaks))
+        return features
 
     def bounded(self) -> "Memory":
         """At most CAPACITY examples, shared evenly between classes, then between their lessons."""

@@ -96,7 +96,7 @@ class PooledLearner(Learner):
         ends = example_ends(clip.first - clip.start, clip.stop - clip.start, stride, clip.segment)
         blocks = clip.raster.blocks(clip.start, clip.stop)
         features, windows = cut_examples(self.network, blocks, ends, clip.segment, frontend.window)
-        new = Memory(features, np.full(len(ends), label), np.full(len(ends), lesson))
+        new = Memory.of(features, label, lesson, not clip.segment)
         if label == self.network.shape[1]:
             return replace(
                 self._with_classes(label + 1), unsolved=(*self.unsolved, new)
@@ -176,7 +176,7 @@ def _all_examples(
         ends, labels, lessons = np.array(picks).T
         blocks = device.blocks(samples[: ends[-1]])
         features, own = cut_examples(network, blocks, ends.tolist(), segment, frontend.window)
-        parts.append(Memory(features, labels, lessons))
+        parts.append(Memory.of(features, labels, lessons, not segment))
         windows += own
         spans_before += len(spans)
         progress("Encoding", done + 1, len(tracks))

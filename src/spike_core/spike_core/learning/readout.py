@@ -32,7 +32,8 @@ def solve(
     remember. The fit then only corrects them for the lessons, and keeps their sharpness.
     """
     inputs, classes = network.shape
-    features = memory.features.astype(f32)
+    window = 2 / float(network.constants[pooled.HIDDEN_LEAK])
+    features = memory.in_other_contexts(network.lines[pooled.LEAK], window)
     mean, scale = _standardise(features)
     groups = memory.groups()
     targets = np.eye(classes, dtype=f32)[memory.labels]

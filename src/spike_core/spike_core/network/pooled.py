@@ -43,7 +43,7 @@ def pool_block(spikes: Array, leaks: Array, age: int, segment: bool, rates: Arra
 @kernel
 def dot(a: Array, b: Array) -> np.float32:
     total = f32(0)
-    for n in range(len(a)):
+    for n in range(min(len(a), len(b))):
         total += a[n] * b[n]
     return total
 

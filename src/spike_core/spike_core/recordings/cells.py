@@ -45,7 +45,6 @@ def read_cells(path: Path) -> tuple["pd.DataFrame", Layout]:
             skipinitialspace=True,
             keep_default_na=False,  # a class may be named None or NA
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
     if not isinstance(frame.index, pd.RangeIndex):

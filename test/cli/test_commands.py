@@ -1,0 +1,178 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from rich.console import Console
+
+from spike_core import Label, Pipeline, Status, load_model
+from spike_core.cli.main import main
+from spike_core.reports.dashboard import Dashboard
+from support import CLASSES, ROOT, SHARED, motion, needs_data, segments, stream, write_csv, write_ts
+
+
+@pytest.fixture
+def spike(capsys, monkeypatch):
+    """Gives the exit status, or its message, and the output."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["spike", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        run.notes, output = capsys.readouterr()[::-1]
+        return ending.value.code or (json.loads(output) if "--json" in arguments else output)
+
+    return run
+
+
+def test_train_inspect_evaluate_and_classify_a_dataset(spike, dataset, tmp_path):
+    spike("train", dataset, "-o", model := tmp_path / "m.spike", "--seed", 3)
+    assert spike("inspect", model, "--json")["settings"]["seed"] == 3
+    assert spike("inspect", dataset, "--json")["train"]["segments_per_class"] == dict.fromkeys(
+        CLASSES, 10
+    )
+    figures = spike("evaluate", model, dataset, "--json")
+    assert (figures["accuracy"], figures["segments"]) == (1, 15)
+    assert figures["accuracy_without_segment_marks"] > 0.8
+    assert [
+        row["label"] for row in csv.DictReader(io.StringIO(spike("classify", model, dataset)))
+    ] == list(CLASSES) * 5
+
+
+def test_the_papers_config_and_an_option_that_beats_it(spike, dataset, tmp_path):
+    config = ROOT / "config" / "paper.yaml"
+    spike(
+        "train",
+        dataset,
+        "-o",
+        tmp_path / "m",
+        "--config",
+        config,
+        "--encoder",
+        "population",
+        "--epochs",
+        1,
+    )
+    figures = spike("inspect", tmp_path / "m", "--json")
+    assert (figures["encoder"], figures["network"]) == (
+        "population",
+        "LIF layers 30-100-100-3, per-step loss",
+    )
+
+
+def test_a_stream_from_a_table_to_a_bag(spike, tmp_path):
+    spike(
+        "train",
+        write_csv(tmp_path / "a.csv", stream(CLASSES * 2)),
+        "-o",
+        model := tmp_path / "m",
+        "--set",
+        "window_s=0.5",
+    )
+    assert "split by time" in spike.notes
+    unseen = write_csv(tmp_path / "b.csv", stream(CLASSES[::-1], seed=4))
+    spike("convert", unseen, "-o", tmp_path / "bag")
+    from_table, from_bag = (
+        spike("evaluate", model, data, "--json") for data in (unseen, tmp_path / "bag")
+    )
+    assert from_table == from_bag and from_bag["ticks"] == 1800 and from_bag["accuracy"] > 0.9
+    assert "/imu/data" in spike.notes
+
+
+def test_adapt_adds_a_class_and_leaves_its_input_alone(spike, segment_model, tmp_path):
+    before = segment_model.read_bytes()
+    spike(
+        "adapt",
+        segment_model,
+        write_ts(tmp_path / "odd.ts", segments(5, classes=["odd"])),
+        "-o",
+        tmp_path / "m",
+    )
+    test = write_ts(tmp_path / "all.ts", segments(3, 1, [*CLASSES, "odd"]))
+    assert spike("evaluate", tmp_path / "m", test, "--json")["accuracy"] == 1
+    assert segment_model.read_bytes() == before
+
+
+def test_encode_with_and_without_a_model(spike, stream_model, tmp_path):
+    table = write_csv(tmp_path / "a.csv", stream(["slow"]))
+    for options in ([], ["--model", stream_model], ["--encoder", "rate"]):
+        figures = spike("encode", table, "--json", "-o", tmp_path / "s.npz", *options)
+        saved = np.load(tmp_path / "s.npz")
+        assert (
+            figures["ticks"] == len(saved["stamp_ns"]) == 600
+            and figures["spikes"] == len(saved["tick"]) > 0
+        )
+        assert saved["neuron"].max() < figures["neurons"]
+
+
+def test_bad_input_gets_one_line_and_writes_nothing(spike, dataset, stream_model, tmp_path):
+    out, table = tmp_path / "out", tmp_path / "t.csv"
+    table.write_text("time,a\n0,1\n0.1,2\n")
+    (tmp_path / "cut.spike").write_bytes(stream_model.read_bytes()[:5000])
+    for arguments, cause in [
+        (["train", tmp_path / "absent", "-o", out], "absent: no such file"),
+        (["train", table, "-o", out], "t.csv: it has no labels"),
+        (["train", dataset, "-o", out, "--set", "nuerons=3"], "did you mean neurons"),
+        (["train", dataset, "-o", out, "--set", "neurons=10000000"], "neurons must be from"),
+        (["train", dataset, "-o", out, "--encoder", "magic"], "must be one of"),
+        (["train", dataset, "-o", table / "out"], "cannot write"),
+        (["classify", stream_model, table], "t.csv: the model needs linear_acceleration.x"),
+        (
+            ["adapt", tmp_path / "cut.spike", dataset, "-o", out],
+            "cut.spike: not a model, or truncated",
+        ),
+        (["evaluate", stream_model, dataset, "--set", "seed=1"], "cannot be set here"),
+    ]:
+        message = spike(*arguments)
+        assert cause in message and "\n" not in message and not out.exists()
+
+
+def test_class_names_stay_text_everywhere(spike, tmp_path):
+    names = {
+        "slow": "=cmd|'/c calc'!A1",
+        "fast": "<script>alert(1)</script>",
+        "buzz": "\x1b[2J[bold]$\\x$",
+    }
+    pipeline = Pipeline.untrained(motion("still", 500), 100, window_s=0.5)
+    for label, name in names.items():
+        pipeline.feed(motion(label, 500))
+        pipeline.teach(name, last_s=4)
+    pipeline.save(model := tmp_path / "m")
+    table = write_csv(tmp_path / "a.csv", stream(CLASSES, 300))
+    text = spike("classify", model, table) + spike("inspect", model)
+    assert "\x1b" not in text and ",'=cmd" in text and ",=cmd" not in text
+
+    spike("evaluate", model, table, "--report", tmp_path / "r.html")
+    parser, tags = HTMLParser(), []
+    parser.handle_starttag = lambda tag, attributes: tags.append(
+        (tag, dict(attributes).get("src", "data:")[:5])
+    )
+    parser.feed(page := (tmp_path / "r.html").read_text())
+    assert (
+        "&lt;script&gt;" in page
+        and "script" not in dict(tags)
+        and {source for _, source in tags} == {"data:"}
+    )
+    assert tags.count(("img", "data:")) > 1
+
+    label = Label(names["buzz"], Status.OK, names["buzz"], 0.9, 0, [0.05, 0.05, 0.9], 0, False)
+    Console(file=(screen := io.StringIO())).print(
+        Dashboard(classes=load_model(model).classes, label=label).render(80)
+    )
+    assert "\\x1b[2J[bold]" in screen.getvalue()
+
+
+def test_help_loads_no_numerical_library():
+    code = "import sys, spike_core.cli.main; print({'numpy', 'numba', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@needs_data
+@pytest.mark.parametrize(("name", "least"), [("BasicMotions", 0.95), ("JapaneseVowels", 0.95)])
+def test_real_datasets_are_learned(spike, tmp_path, name, least):
+    spike("train", SHARED / "uea" / name, "-o", tmp_path / "m")
+    assert spike("evaluate", tmp_path / "m", SHARED / "uea" / name, "--json")["accuracy"] >= least

@@ -1,0 +1,30 @@
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+
+import pytest
+
+from spike_core import load_data, save_model, train
+from support import CLASSES, segments, stream, write_ts
+
+
+@pytest.fixture(scope="session")
+def dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("Made")
+    write_ts(folder / "Made_TRAIN.ts", segments(10))
+    write_ts(folder / "Made_TEST.ts", segments(5, seed=1))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def segment_model(dataset):
+    save_model(train(load_data(dataset, "TRAIN"), {}), path := dataset.parent / "segments.spike")
+    return path
+
+
+@pytest.fixture(scope="session")
+def stream_model(tmp_path_factory):
+    model = train([stream(CLASSES * 2), stream(CLASSES[::-1] * 2, seed=1)], {"window_s": 0.5})
+    save_model(model, path := tmp_path_factory.mktemp("models") / "stream.spike")
+    return path
