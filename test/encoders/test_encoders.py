@@ -65,7 +65,15 @@ def test_the_conventional_codes():
 
 @pytest.mark.parametrize(
     ("topology", "connections", "neurons", "memory"),
-    list(zip(TOPOLOGIES, (20, 30, 30, 80, 10, 30), (4, 5, 5, 15, 5, 5), (1, 1, 5, 1, 1, 1), strict=True)),
+    list(
+        zip(
+            TOPOLOGIES,
+            (20, 30, 30, 80, 10, 30),
+            (4, 5, 5, 15, 5, 5),
+            (1, 1, 5, 1, 1, 1),
+            strict=True,
+        )
+    ),
 )
 def test_reservoirs_have_the_papers_sizes(topology, connections, neurons, memory):
     built = frontend(encoder="reservoir", topology=topology, skip=topology == "simple")

@@ -33,7 +33,9 @@ def test_a_full_memory_keeps_rare_classes_and_short_lessons():
         np.repeat([0, 0, 1, 2], [20, 3000, 5, 900]),
         np.repeat([1, 2, 3, 4], [20, 3000, 5, 900]),
     )
-    kept = memory.Memory(np.zeros((len(labels), 1), np.float16), labels, lessons, labels > 0).bounded()
+    kept = memory.Memory(
+        np.zeros((len(labels), 1), np.float16), labels, lessons, labels > 0
+    ).bounded()
     counts = np.bincount(kept.lessons)[1:]
     assert len(kept) == memory.CAPACITY and (counts[0], counts[2]) == (20, 5)
     assert abs(counts[0] + counts[1] - counts[3]) <= 1

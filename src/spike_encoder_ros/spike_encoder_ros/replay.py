@@ -62,9 +62,7 @@ class ReplayNode(SpikeNode):
                 if self._stopping:
                     return
                 if self._sim_clock and time_ns != last_ns:
-                    self._sim_clock.publish(
-                        Clock(clock=to_time(time_ns))
-                    )
+                    self._sim_clock.publish(Clock(clock=to_time(time_ns)))
                 self._outputs[topic].publish(data)
                 last_ns = time_ns
             if not self._settings.loop:

@@ -60,7 +60,10 @@ class Memory:
         streamed = np.flatnonzero(self.streamed)
         for index in streamed[rng.random(len(streamed)) < _RECAST]:
             delay = window * log_uniform(rng, *_DELAYS, 1).item()
-            own, earlier = features[index] ** 2, self.features[rng.choice(streamed)].astype(f32) ** 2
+            own, earlier = (
+                features[index] ** 2,
+                self.features[rng.choice(streamed)].astype(f32) ** 2,
+            )
             features[index] = np.sqrt(own + (earlier - own) * np.exp(-delay * leaks))
         return features
 

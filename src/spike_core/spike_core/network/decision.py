@@ -46,5 +46,5 @@ def decide(scores: Array, smoothed: Array, age: int, gain: float) -> None:
         step = max(f32(gain), f32(1) / f32(age + t + 1))
         for k in range(classes + 1):
             value = scores[t, k] / total if k < classes else scores[t, k]
-            smoothed[k] = (f32(1) - step) * smoothed[k] + step * value
+            smoothed[k] = value if step == 1 else smoothed[k] + step * (value - smoothed[k])
             scores[t, k] = smoothed[k]
