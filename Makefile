@@ -16,7 +16,7 @@ dev:
 	@scripts/setup.sh dev
 
 test: lint
-	$(RUN) python -m pytest $(ARGS)
+	$(RUN) python -m pytest -n 3 $(ARGS)
 
 lint: dev
 	$(RUN) ruff check . && ruff format --check . && mypy

@@ -49,13 +49,17 @@ def pipeline(given: dict[str, str]) -> list[Node]:
     data = os.path.expanduser(given["dataset"] or given["bag"])
     # A trained model must not learn the answers that a replay publishes, unless a file says so.
     learning = {"learn": False} if data and given["model"] else {}
+    patient = {"wait_for": ["classifier"]} if data else {}
     nodes = [
-        node(given, "spike_encoder_ros", "encoder", {"topics": topics}, on_exit=on_failure),
+        node(
+            given, "spike_encoder_ros", "encoder", {"topics": topics}, patient, on_exit=on_failure
+        ),
         node(given, "snn_classifier_ros", "classifier", {}, learning, on_exit=on_failure),
     ]
     if data:
         replay = {"dataset": data, "publish_clock": sim_time(given)}
-        nodes.append(node(given, "spike_encoder_ros", "replay", replay, on_exit=on_failure))
+        first = {"wait_for": ["encoder"]}
+        nodes.append(node(given, "spike_encoder_ros", "replay", replay, first, on_exit=on_failure))
     return nodes
 
 

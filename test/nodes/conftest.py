@@ -24,8 +24,12 @@ class Bench(Robot):
     def pipeline(self, model=None, encoder=None, classifier=None, qos=DEEP):
         """Start both nodes, and wait until they are joined to each other and to us."""
         shared = {"model": model} if model else {}
-        self.encoder = self.start("encoder", **{"topics": "[imu]"} | shared | (encoder or {}))
-        self.classifier = self.start("classifier", **shared | (classifier or {}))
+        self.encoder = self.start(
+            "encoder", **{"topics": "[imu]", "wait_for": ["classifier"]} | shared | (encoder or {})
+        )
+        self.classifier = self.start(
+            "classifier", **{"wait_for": ["probe"]} | shared | (classifier or {})
+        )
         self.imu = self.imu or self.node.create_publisher(Imu, "imu", qos)
         self.joined()
 

@@ -152,9 +152,14 @@ def test_real_bags_give_the_offline_spikes(robot, name, topics, usable_stamps):
     expected = np.vstack(
         [b.spikes.copy() for b in encode(Encoding(cold_frontend(recordings, {})), recordings[0])]
     )
-    robot.start("encoder", **{"topics": topics} if topics else {})
+    robot.start("encoder", wait_for=["probe"], **{"topics": topics} if topics else {})
     wait_for(lambda: robot.node.count_subscribers("model_encoder"), 90)
-    assert robot.start("replay", dataset=bag, rate=15 if usable_stamps else 4).wait(60) == 0
+    assert (
+        robot.start(
+            "replay", dataset=bag, wait_for=["encoder"], rate=15 if usable_stamps else 4
+        ).wait(60)
+        == 0
+    )
     if usable_stamps:
         live = wait_for(
             lambda: sum(len(wire.unpack_spikes(m)[0].spikes) for m in raw) >= len(expected) and raw

@@ -13,7 +13,7 @@ from spike_core.recordings.bag_writer import write_bag
 from spike_core.recordings.playback import Playback
 from spike_core.runtime.offline import classify
 from spike_msgs.msg import Label, Sample, Spikes
-from spike_node_base.node import LATCHED
+from spike_node_base.node import CHANGES
 from support import CLASSES, SHARED, motion, needs_data, segments, stream, write_ts
 
 
@@ -26,10 +26,16 @@ def offline(model, data):
 
 def play(robot, model, data, count, rate=20, classifier=None, **common):
     """Gives the labels that came over DDS: those of segments, if there are any."""
-    robot.start("encoder", model=model, **common)
-    robot.start("classifier", model=model, **{"learn": False} | common | (classifier or {}))
+    robot.start("encoder", model=model, wait_for=["classifier"], **common)
+    robot.start(
+        "classifier",
+        model=model,
+        **{"learn": False, "wait_for": ["probe"]} | common | (classifier or {}),
+    )
     robot.joined()
-    assert robot.start("replay", dataset=data, rate=rate, **common).wait(60) == 0
+    assert (
+        robot.start("replay", dataset=data, rate=rate, wait_for=["encoder"], **common).wait(60) == 0
+    )
 
     def labels():
         return [x for x in robot.labels if x.segment] or [x for x in robot.labels if x.best]
@@ -50,17 +56,20 @@ def test_segments_get_the_offline_labels(robot, segment_model, dataset, executor
 @pytest.mark.parametrize("rate", [5, 1000])
 def test_a_stream_gets_the_offline_labels_at_any_rate(robot, stream_model, tmp_path, rate):
     write_bag([stream(CLASSES, 300, seed=3)], bag := tmp_path / "bag")
-    changes = robot.listen(String, "label_name", LATCHED)
+    changes = robot.listen(String, "label_name", CHANGES)
     expected = offline(stream_model, bag)
     assert play(robot, stream_model, bag, 900, rate) == expected
     names = ["unknown", *(name for name, _ in expected)]
     runs = [b for a, b in zip(names, names[1:], strict=False) if a != b and b != "unknown"]
+    wait_for(
+        lambda: changes[-1:] == [String(data="unknown")] and robot.labels[-1].status == Label.STALE
+    )
     assert [change.data for change in changes if change.data != "unknown"] == runs
 
 
 @pytest.mark.parametrize(
     "values",
-    [{"encoder": "resonator"}, {"encoder": "reservoir", "loss": "step", "learning_rate": 0.01}],
+    [{"encoder": "resonator"}, {"encoder": "reservoir", "loss": "step", "learning_rate": 0.002}],
 )
 def test_an_untrained_network_learns_from_the_replay(robot, tmp_path, values):
     untrained = train(segments(2), values | {"epochs": 0})
@@ -68,7 +77,7 @@ def test_an_untrained_network_learns_from_the_replay(robot, tmp_path, values):
         untrained = untrained.without(label)
     save_model(untrained, model := tmp_path / "m.spike")
     data = write_ts(tmp_path / "x.ts", segments(40))
-    labels = [name for name, _ in play(robot, model, data, 120, classifier={"learn": True})]
+    labels = [name for name, _ in play(robot, model, data, 120, 10, classifier={"learn": True})]
     assert labels[0] == "unknown" and labels[1] != "fast"  # each is scored before it is taught
     assert np.mean(np.array(labels[-30:]) == CLASSES * 10) > 0.85
 

@@ -104,7 +104,8 @@ def test_learn_and_the_learning_rate_are_live(robot, tmp_path):
 
 def test_a_foreign_encoder_is_noticed_and_then_learned_or_replaced(robot, stream_model):
     robot.pipeline(
-        encoder=COLD, classifier={"model": stream_model, "model_dir": stream_model.parent}
+        encoder=COLD | {"seed": 5},
+        classifier={"model": stream_model, "model_dir": stream_model.parent},
     )
     label = robot.move("slow", 600)
     assert (label.name, label.status) == ("unknown", Label.FOREIGN)

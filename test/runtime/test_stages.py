@@ -33,7 +33,8 @@ def play(model, marks):
 
     for tick in range(len(SAMPLES) + 30):
         for _, start, stop in (mark for mark in marks if mark[0] == tick):
-            take(encoding.mark(start * PERIOD, stop and stop * PERIOD))
+            encoding.mark(start * PERIOD, stop and stop * PERIOD)
+        take(encoding.catch_up())
         if tick < len(SAMPLES):
             take(encoding.feed(Ticks(tick, PERIOD, SAMPLES[tick : tick + 1])))
     return labels, lessons

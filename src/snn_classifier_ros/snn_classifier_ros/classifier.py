@@ -18,7 +18,7 @@ from spike_core.runtime.warm_up import warm_networks
 from spike_msgs import msg
 from spike_node_base import wire
 from spike_node_base.diagnostics import ERROR, OK, WARN, Health, Rate
-from spike_node_base.node import DEEP, LATCHED, QUEUE_DEPTH, SpikeNode
+from spike_node_base.node import CHANGES, DEEP, QUEUE_DEPTH, SpikeNode
 from spike_node_base.topics import BatchSubscription
 
 _CAUSES = {
@@ -38,7 +38,7 @@ class ClassifierNode(SpikeNode):
         self._teaching = Teaching(self)
         self.start()
         self._labels = self.create_publisher(msg.Label, "label", DEEP)
-        self._changes = self.create_publisher(String, "label_name", LATCHED)
+        self._changes = self.create_publisher(String, "label_name", CHANGES)
         self._picture = Picture(self)
         warm_networks()
         wire.warm_up()
@@ -51,7 +51,7 @@ class ClassifierNode(SpikeNode):
         self._rate, self._latency_ns, self._busy_s = Rate(), 0, 0.0
         self._requests = Services(self, self._teaching)
         self._teaching.subscribe()
-        self._spikes = BatchSubscription(self, msg.Spikes, "spikes", DEEP, self._on_spikes)
+        self._spikes: BatchSubscription | None = None
 
     def _on_spikes(self, batch: list[bytes]) -> None:
         started = time.monotonic()
@@ -61,7 +61,7 @@ class ClassifierNode(SpikeNode):
             try:
                 block, sequence = wire.unpack_spikes(raw)
             except SpikeError as error:
-                self.diagnostics.fault("spikes", f"{self._spikes.subscription.topic_name}: {error}")
+                self.diagnostics.fault("spikes", f"{self.resolve_topic_name('spikes')}: {error}")
                 continue
             if self._sequence is not None and sequence > self._sequence + 1:
                 self._lost += sequence - self._sequence - 1
@@ -99,6 +99,8 @@ class ClassifierNode(SpikeNode):
         self._count += 1
 
     def poll(self) -> None:
+        if not self._spikes and not self.awaited(self._labels):
+            self._spikes = BatchSubscription(self, msg.Spikes, "spikes", DEEP, self._on_spikes)
         self._teaching.poll()
         self._requests.poll()
         self._picture.poll(self._last)

@@ -1,8 +1,11 @@
 """The encoder node: sensor topics in, spikes out."""
 
 import secrets
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+
+from rclpy.serialization import deserialize_message
 
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
@@ -20,7 +23,8 @@ from spike_encoder_ros.inputs import Inputs
 from spike_msgs.msg import EncoderState, Feedback, Segment, Spikes
 from spike_node_base import conversions, wire
 from spike_node_base.diagnostics import OK, WARN, Health, Rate
-from spike_node_base.node import DEEP, LATCHED, SpikeNode
+from spike_node_base.node import DEEP, LATCHED, QUEUE_DEPTH, SpikeNode
+from spike_node_base.topics import BatchSubscription
 
 _QUIET_NS = 2_000_000_000  # input that ends before the calibration does is encoded after this
 
@@ -47,14 +51,15 @@ class EncoderNode(SpikeNode):
 
         self._encoding: Encoding | None = None
         self._cold: ColdStart | None = None
-        self._early_marks: list[Segment] = []
+        self._awaited = list(self.common.wait_for)
+        self._marks: deque[bytes] = deque(maxlen=QUEUE_DEPTH)  # until there is an encoder
         self._sequence = self._ticks = self._ignored_feedback = 0
         self._density, self._tick_rate, self._timer = 0.0, Rate(), None
         if model:
             self._adopt(model)
         else:
             self._inputs.open((), self._settings.tick_rate)
-        self.create_subscription(Segment, "segment", self._on_segment, DEEP)
+        self._segments = BatchSubscription(self, Segment, "segment", DEEP, self._on_marks)
         self.create_subscription(Feedback, "feedback", self._on_feedback, 100)
         self.create_subscription(EncoderState, "model_encoder", self._on_offer, LATCHED)
 
@@ -62,6 +67,8 @@ class EncoderNode(SpikeNode):
         sampler = self._inputs.intake.sampler
         for ticks in sampler.take() if sampler else ():
             if self._encoding:
+                if len(ticks.samples) > 1:  # the node is behind, so marks may be waiting too
+                    self._on_marks(self._segments.waiting())
                 self._publish(self._encoding.feed(ticks))
                 continue
             if not self._cold:
@@ -85,7 +92,9 @@ class EncoderNode(SpikeNode):
                 )
 
     def poll(self) -> None:
-        self._inputs.poll()
+        self._awaited = self._awaited and self.awaited(self._spikes)
+        if not self._awaited:
+            self._inputs.poll()
         sampler, now_ns = self._inputs.intake.sampler, self.now_ns()
         if isinstance(sampler, Holder) and not self._timer:
             self._timer = self.create_timer(
@@ -96,7 +105,10 @@ class EncoderNode(SpikeNode):
             self._finish_calibration(self._cold)
 
     def health(self) -> Iterator[Health]:
-        yield from self._inputs.health()
+        if self._awaited:
+            yield Health("inputs", WARN, f"waiting for {listing(self._awaited)} to listen")
+        else:
+            yield from self._inputs.health()
         if not self._encoding:
             yield Health("spikes", WARN, "not calibrated yet")
             return
@@ -142,8 +154,7 @@ class EncoderNode(SpikeNode):
             f"encoder {frontend.identity:x}: {frontend.neurons} neurons "
             f"at {frontend.tick_rate:g} Hz on {listing(frontend.channels)}"
         )
-        while self._early_marks:
-            self._on_segment(self._early_marks.pop(0))
+        self._on_marks([])
         return self._encoding
 
     def _on_offer(self, message: EncoderState) -> None:
@@ -178,13 +189,13 @@ class EncoderNode(SpikeNode):
             device.load(device.frontend.tuned(scaled, device.frontend.tick_rate))
             self._state.publish(conversions.to_state(device.frontend))
 
-    def _on_segment(self, message: Segment) -> None:
+    def _on_marks(self, batch: list[bytes]) -> None:
+        self._marks += batch
         if self._encoding:
-            self._publish(
-                self._encoding.mark(nanoseconds(message.start), nanoseconds(message.end) or None)
-            )
-        else:
-            self._early_marks = [*self._early_marks[-1000:], message]
+            while self._marks:
+                mark = deserialize_message(self._marks.popleft(), Segment)
+                self._encoding.mark(nanoseconds(mark.start), nanoseconds(mark.end) or None)
+            self._publish(self._encoding.catch_up())
 
     def _on_feedback(self, message: Feedback) -> None:
         try:

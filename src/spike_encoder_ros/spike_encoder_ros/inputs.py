@@ -31,7 +31,7 @@ class Inputs:
             self._resolve(t): paths for t, paths in parse_selectors(settings.topics).items()
         }
         self._subscriptions: dict[str, BatchSubscription] = {}
-        self._seen: dict[str, tuple[Rate, int]] = {}  # each input's rate, and its faults so far
+        self._rates: dict[str, Rate] = {}
         self._polls = 0
 
     def open(self, channels: Sequence[str], tick_rate: float) -> None:
@@ -109,9 +109,7 @@ class Inputs:
             self._node.destroy_subscription(self._subscriptions.pop(topic).subscription)
 
     def _health_of(self, topic: str, source: Source) -> Health:
-        now_ns, faults = self._node.now_ns(), sum(source.faults.values())
-        rate, faults_before = self._seen.get(topic, (Rate(), 0))
-        self._seen[topic] = rate, faults
+        now_ns, rate = self._node.now_ns(), self._rates.setdefault(topic, Rate())
         if source.silent(now_ns):
             level, message = ERROR, "stale: no messages"
         elif source.expired(source.stamp_ns or 0):
@@ -121,8 +119,6 @@ class Inputs:
                 WARN,
                 "no usable stamps: using arrival times, which playback speed changes",
             )
-        elif faults > faults_before:
-            level, message = WARN, f"some messages have {' or '.join(source.faults)}"
         else:
             level, message = OK, "fresh"
         values = {

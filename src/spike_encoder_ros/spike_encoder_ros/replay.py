@@ -112,4 +112,6 @@ class ReplayNode(SpikeNode):
             if t not in ("segment", "teach") and p.get_subscription_count()
         ]
         encoders_hear = publishers("spikes") <= set().union(*map(listeners, data))
-        return bool(data) and encoders_hear and publishers("label") <= listeners("spikes")
+        classifiers_hear = publishers("label") <= listeners("spikes")
+        named_hear = not self.awaited(*self._outputs.values())
+        return bool(data) and encoders_hear and classifiers_hear and named_hear

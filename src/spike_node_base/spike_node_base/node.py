@@ -4,16 +4,19 @@ import time
 from collections.abc import Iterator
 
 from rclpy.clock import Clock, ClockType
+from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from spike_core.base.errors import listing
 from spike_core.base.node_settings import CommonSettings
 from spike_node_base.diagnostics import ERROR, WARN, Diagnostics, Health
 from spike_node_base.parameters import ParameterNode
+from spike_node_base.topics import names
 
 QUEUE_DEPTH = 5000
 DEEP = QoSProfile(depth=QUEUE_DEPTH)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+CHANGES = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # loses no quick one
 
 _POLL_S = 0.1
 _POLLS_PER_REPORT = 10  # REP-107 asks for 1 Hz
@@ -38,6 +41,17 @@ class SpikeNode(ParameterNode):
         """The node's time, or the wall's while sim time has not begun."""
         sim_ns = self._clock.now().nanoseconds if self._clock.ros_time_is_active else 0
         return sim_ns or time.time_ns()
+
+    def awaited(self, *publishers: Publisher) -> list[str]:
+        """Those of `wait_for` that are not yet known to hear any of these."""
+        missing = set(self.common.wait_for)
+        for publisher in publishers if missing else ():
+            listeners = self.get_subscriptions_info_by_topic(publisher.topic_name)
+            if publisher.get_subscription_count() >= len(listeners):
+                missing -= {
+                    name for space, name in names(listeners) if space == self.get_namespace()
+                }
+        return sorted(missing)
 
     def poll(self) -> None:
         """Housekeeping, ten times a second."""

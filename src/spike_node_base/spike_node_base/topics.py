@@ -42,13 +42,17 @@ class BatchSubscription:
         self._idle_since = 0.0
         self.subscription = node.create_subscription(kind, topic, self._on_message, qos, raw=True)
 
+    def waiting(self) -> list[bytes]:
+        """Take what has arrived, ahead of its turn in the executor."""
+        batch: list[bytes] = []
+        with self.subscription.handle:
+            take = self.subscription.handle.take_message
+            while len(batch) < self._most and (taken := take(self._kind, True)):
+                batch.append(taken[0])
+        return batch
+
     def _on_message(self, raw: bytes) -> None:
-        batch = [raw]
         # Looking for more costs time, so look only if this message was already waiting.
-        if time.perf_counter() - self._idle_since < _BACK_TO_BACK_S:
-            with self.subscription.handle:
-                take = self.subscription.handle.take_message
-                while len(batch) < self._most and (taken := take(self._kind, True)):
-                    batch.append(taken[0])
-        self._callback(batch)
+        behind = time.perf_counter() - self._idle_since < _BACK_TO_BACK_S
+        self._callback([raw, *self.waiting()] if behind else [raw])
         self._idle_since = time.perf_counter()

@@ -15,6 +15,11 @@ from spike_core.base.settings import (
 @dataclass(frozen=True)
 class CommonSettings(Settings):
     model: str = setting("", "The model file. Empty starts from nothing.")
+    wait_for: tuple[str, ...] = setting(
+        (),
+        "Start only once these nodes of the namespace listen, so that they miss nothing.",
+        item=str,
+    )
     executor: str = setting(
         "auto",
         "`auto` takes rclpy's faster events executor where there is one.",

@@ -72,7 +72,9 @@ class StepLearner(Learner):
         self, frontend: Frontend, settings: NetworkSettings, clip: Clip, label: int, lesson: int
     ) -> tuple["StepLearner", list[Feedback]]:
         learner = self._with_outputs(list(range(max(label + 1, self.network.shape[1]))))
-        layers, rate, feedback = learner.network.layers, _ONLINE_RATE * settings.learning_rate, []
+        # The last moment nears 1 with experience, so an untrained network takes full steps.
+        rate = settings.learning_rate * max(_ONLINE_RATE, 1 - float(self.moments[-1]))
+        layers, feedback = learner.network.layers, []
         for start, stop in _sequences(clip.first, clip.stop, clip.segment, frontend.window):
             spikes = clip.raster.read(start, stop)
             signal = np.zeros(spikes.shape, f32) if frontend.learns else None

@@ -16,7 +16,7 @@ _START_NS = 1_600_000_000 * SECOND  # any time but zero, which would mean no sta
 
 
 def write_bag(recordings: Sequence[Recording], path: Path) -> list[str]:
-    """Write sqlite3 in format 8, which every supported ROS plays. Returns the topics."""
+    """Write sqlite3 with version 8 metadata, the oldest that rosbags writes. Returns the topics."""
     if path.exists():
         raise SpikeError(f"{path}: it exists already")
     playback, store = Playback(recordings), standard_types()

@@ -19,6 +19,7 @@ class Classifier:
         self.settings = settings
         self._source: tuple[int, int] | None = None
         self._epoch: int | None = None
+        self._next_tick = 0
         self._state: State
         if model is not None:
             self.use(model)
@@ -41,9 +42,10 @@ class Classifier:
         count, stamp_ns = len(spikes), first * period_ns
         if (encoder, spikes.shape[1]) != self._source:
             return self._invalid(block, Status.UNTRAINED if not self.classes else Status.FOREIGN)
-        if epoch != self._epoch:
+        if epoch != self._epoch or first < self._next_tick:  # recorded spikes may loop
             self._epoch, self._state = epoch, self._network.new_state()
             self._age, self._smoothed_age, self._gap = 0, 0, False
+        self._next_tick = first + count
         if count:
             if count != len(self._scores):
                 self._scores = np.zeros((count, len(self._smoothed)), f32)

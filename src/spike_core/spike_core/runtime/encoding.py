@@ -26,16 +26,19 @@ class Encoding:
         self._starts: list[int] = []  # of segments, sorted
         self._stops: dict[int, float] = {}
         self._segment: int | None = None  # the start of the one that is open
+        self._again: int | None = None
         self._history: deque[Ticks] = deque()
         self._kept = max(_HISTORY_TICKS, 4 * frontend.window)
 
     def feed(self, ticks: Ticks) -> Iterator[Block]:
+        if self._again is not None:
+            yield from self.catch_up()
         if ticks.restart:
             self._history.clear()
         self._history.append(ticks)
         while self._history[0].stop < ticks.first - self._kept:
             self._history.popleft()
-        return self._encode(ticks)
+        yield from self._encode(ticks)
 
     def go_on(self, first: int, samples: Array) -> Block:
         """`feed` for a few more ticks of a stream that no mark or feedback will come back to."""
@@ -44,8 +47,8 @@ class Encoding:
             self._identity, self._epoch, first, self._period_ns, spikes, False, False, False
         )
 
-    def mark(self, start_ns: int, end_ns: int | None) -> Iterator[Block]:
-        """Note a segment. Topics race, so if its ticks have passed they are encoded again."""
+    def mark(self, start_ns: int, end_ns: int | None) -> None:
+        """Note a segment. Topics race, so its first ticks may have passed: see `catch_up`."""
         start = nearest_tick(start_ns, self._period_ns)
         stop = math.inf if end_ns is None else max(nearest_tick(end_ns, self._period_ns), start + 1)
         known = self._stops.pop(start, None)
@@ -57,13 +60,21 @@ class Encoding:
             del self._stops[oldest]
         history = self._history
         if known == stop or not history or not history[0].first <= start < history[-1].stop:
-            return iter(())
+            return
         if self._segment == start:
             if stop > history[-1].stop:
-                return iter(())  # only its end is news, and that is still to come
+                return  # only its end is news, and that is still to come
             self._segment = None
-        again = (ticks.between(start, ticks.stop) for ticks in history if ticks.stop > start)
-        return (block for ticks in again for block in self._encode(ticks._replace(restart=False)))
+        self._again = start if self._again is None else min(start, self._again)
+
+    def catch_up(self) -> Iterator[Block]:
+        """Encode again from the earliest mark that came late."""
+        start, self._again = self._again, None
+        if start is None:
+            return
+        for ticks in self._history:
+            if ticks.stop > start:
+                yield from self._encode(ticks.between(start, ticks.stop)._replace(restart=False))
 
     def forget_marks(self) -> None:
         """Another recording follows, whose times have nothing to do with the last one's."""

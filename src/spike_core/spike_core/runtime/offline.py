@@ -51,7 +51,7 @@ def encode(encoding: Encoding, recording: Recording) -> Iterator[Block]:
         for first in range(whole.first, whole.stop, limits.TICKS_PER_BLOCK):
             ticks = whole.between(first, first + limits.TICKS_PER_BLOCK)
             while marks and marks[-1].start_ns <= ticks.stop * ticks.period_ns:
-                yield from encoding.mark(*marks.pop()[:2])
+                encoding.mark(*marks.pop()[:2])
             yield from encoding.feed(ticks)
     yield from encoding.close()
 

@@ -50,10 +50,10 @@ class Resampler:
         return time_ns - self._fresh_ns > self.timeout_ns
 
     def jumps(self, stamp_ns: int) -> bool:
-        if self.next is None:
-            return False
         if self.stamp_ns is not None and stamp_ns < self.stamp_ns:
             return self.stamp_ns - stamp_ns > max(_REORDER_NS, 5 * self.interval_ns)
+        if self.next is None:
+            return False
         gap_ns = abs(stamp_ns - self.next * self.period_ns)
         return gap_ns > LONGEST_GAP_NS and gap_ns > 4 * self.interval_ns
 
