@@ -123,10 +123,12 @@ def sizes(options):
 
 
 def nodes(options):
-    from benchmarks.node_speed import at_1_khz, highest_rate, hour_of_learning
+    from benchmarks.node_speed import at_1_khz, highest_rate, hour_of_learning, start_up
 
-    jobs = [(job, system) for job in (at_1_khz, highest_rate) for system in ("ours", "stock")]
-    ours, stock, our_rate, stock_rate, memory = runner.run_jobs(
+    jobs = [
+        (job, system) for job in (at_1_khz, highest_rate, start_up) for system in ("ours", "stock")
+    ]
+    ours, stock, our_rate, stock_rate, our_start, stock_start, memory = runner.run_jobs(
         [*jobs, (hour_of_learning,)], options
     ).values()
     works = {
@@ -142,7 +144,7 @@ def nodes(options):
             f"stock: {stock_rate:,.0f} Hz",
             f"{our_rate / stock_rate:.1f}",
         ],
-        compared("Start to first label", ours["start"], stock["start"], "stock", "s"),
+        compared("Start to first label", our_start, stock_start, "stock", "s"),
         ["Idle CPU, both nodes", f"{ours['idle']:.1%}", f"stock: {stock['idle']:.1%}", ""],
     ]
     yield table("The nodes", HEADER, rows)

@@ -48,8 +48,8 @@ def pipeline(given: dict[str, str]) -> list[Node]:
     topics = re.findall(r"(?:[^\s,'\"\[\]]|\[\d+\])+", given["topics"])  # also takes a YAML list
     data = os.path.expanduser(given["dataset"] or given["bag"])
     # A trained model must not learn the answers that a replay publishes, unless a file says so.
-    learning = {"learn": False} if data and given["model"] else {}
-    patient = {"wait_for": ["classifier"]} if data else {}
+    learning = {"learn": "false"} if data and given["model"] else {}
+    patient = {"wait_for": "[classifier]"} if data else {}
     nodes = [
         node(
             given, "spike_encoder_ros", "encoder", {"topics": topics}, patient, on_exit=on_failure
@@ -58,7 +58,7 @@ def pipeline(given: dict[str, str]) -> list[Node]:
     ]
     if data:
         replay = {"dataset": data, "publish_clock": sim_time(given)}
-        first = {"wait_for": ["encoder"]}
+        first = {"wait_for": "[encoder]"}
         nodes.append(node(given, "spike_encoder_ros", "replay", replay, first, on_exit=on_failure))
     return nodes
 
@@ -80,7 +80,7 @@ def node(
     package: str,
     name: str,
     values: dict[str, Any],
-    defaults: dict[str, Any] | None = None,
+    defaults: dict[str, str] | None = None,
     **options: Any,
 ) -> Node:
     values = {
@@ -94,13 +94,17 @@ def node(
     typed = {
         k: ParameterValue(v, value_type=str) if isinstance(v, str) else v for k, v in values.items()
     }
-    layers = [defaults, os.path.expanduser(given["params_file"]), typed]
+    # ROS lets the later of two node patterns win. The defaults go under /**, before the file's
+    # patterns, and the arguments under the node's full name, after them.
+    first = [word for pair in (defaults or {}).items() for word in ("-p", f"{pair[0]}:={pair[1]}")]
+    layers = [os.path.expanduser(given["params_file"]), typed]
     return Node(
         package=package,
         executable=f"{name}_node",
         name=name,
         namespace=given["namespace"] or "/",
         parameters=[layer for layer in layers if layer],
+        ros_arguments=first or None,
         output="screen",
         **options,
     )

@@ -68,16 +68,16 @@ def test_a_stream_gets_the_offline_labels_at_any_rate(robot, stream_model, tmp_p
 
 
 @pytest.mark.parametrize(
-    "values",
-    [{"encoder": "resonator"}, {"encoder": "reservoir", "loss": "step", "learning_rate": 0.002}],
+    ("values", "count"),
+    [({}, 15), ({"encoder": "reservoir", "loss": "step", "learning_rate": 0.0003}, 100)],
 )
-def test_an_untrained_network_learns_from_the_replay(robot, tmp_path, values):
-    untrained = train(segments(2), values | {"epochs": 0})
+def test_an_untrained_network_learns_from_the_replay(robot, tmp_path, values, count):
+    untrained = train(segments(4), values | {"epochs": 0})
     for label in CLASSES:
         untrained = untrained.without(label)
     save_model(untrained, model := tmp_path / "m.spike")
-    data = write_ts(tmp_path / "x.ts", segments(40))
-    labels = [name for name, _ in play(robot, model, data, 120, 10, classifier={"learn": True})]
+    data = write_ts(tmp_path / "x.ts", segments(count))
+    labels = [name for name, _ in play(robot, model, data, 3 * count, count / 5, {"learn": True})]
     assert labels[0] == "unknown" and labels[1] != "fast"  # each is scored before it is taught
     assert np.mean(np.array(labels[-30:]) == CLASSES * 10) > 0.85
 

@@ -93,6 +93,7 @@ class Inputs:
         except SpikeError as error:
             raise SpikeError(f"{topic}: {error}") from error
         self.intake.add_topic(topic, kind, partial(deserialize_message, message_type=message))
+        self._node.get_logger().info(f"subscribed to {topic} ({kind}, {policy.name.lower()})")
         qos = QoSProfile(depth=self._settings.queue_depth, reliability=policy)
         self._subscriptions[topic] = BatchSubscription(
             self._node, message, topic, qos, partial(self._receive, topic)

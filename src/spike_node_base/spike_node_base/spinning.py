@@ -1,5 +1,6 @@
 """A node's process, from the first signal handler to the exit status."""
 
+import ctypes
 import gc
 import importlib
 import os
@@ -10,6 +11,8 @@ from typing import Any
 
 from spike_core.base.errors import SpikeError, printable
 
+_MMAP_THRESHOLD = -3
+
 
 def run(module: str, node_class: str) -> int:
     """The node is named, not passed, so that its slow imports come after the handlers."""
@@ -18,6 +21,8 @@ def run(module: str, node_class: str) -> int:
         signal.signal(number, lambda *_: stop.set())
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    # glibc would keep the megabytes that each solve of the readout has used.
+    ctypes.CDLL(None).mallopt(_MMAP_THRESHOLD, 2**19)
     # A learning thread that runs Python gives way this soon to one that has a message.
     sys.setswitchinterval(0.0005)
 

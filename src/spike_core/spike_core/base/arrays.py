@@ -20,7 +20,7 @@ def expect(name: str, array: Array, *shape: int, dtype: Any = f32) -> None:
         raise SpikeError(
             f"{name} is {array.dtype}{list(array.shape)}, not {np.dtype(dtype)}{list(shape)}"
         )
-    if not np.isfinite(array).all():
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise SpikeError(f"{name} holds NaN or infinity")
 
 

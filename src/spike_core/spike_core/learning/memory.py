@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from spike_core.base.arrays import Array, expect, f32, log_uniform
 
-CAPACITY = 1024
+CAPACITY = 768
 _LARGEST_GROUP = 256
 _RECAST = 0.2  # the share of examples that get another context
 _DELAYS = 0.5, 3.0  # windows since that context

@@ -74,12 +74,14 @@ class StepLearner(Learner):
         learner = self._with_outputs(list(range(max(label + 1, self.network.shape[1]))))
         # The last moment nears 1 with experience, so an untrained network takes full steps.
         rate = settings.learning_rate * max(_ONLINE_RATE, 1 - float(self.moments[-1]))
-        layers, feedback = learner.network.layers, []
+        layers, feedback, schedule = learner.network.layers, [], self.schedule
+        if schedule.sum() == 1:  # never trained, so no schedule was learned
+            schedule = np.diff(np.arange(PARTS + 1) * (settings.updates + 1) // PARTS) > 0
         for start, stop in _sequences(clip.first, clip.stop, clip.segment, frontend.window):
             spikes = clip.raster.read(start, stop)
             signal = np.zeros(spikes.shape, f32) if frontend.learns else None
             learn_sequence(
-                layers, learner.moments, self.schedule, spikes, label, rate, settings, None, signal
+                layers, learner.moments, schedule, spikes, label, rate, settings, None, signal
             )
             if signal is not None:
                 stamp_ns = clip.stamp_ns + (start - clip.first) * frontend.period_ns

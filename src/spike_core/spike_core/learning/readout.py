@@ -94,7 +94,8 @@ def _shapes(features: Array, labels: Array, classes: int) -> Array:
     inputs = features.shape[1]
     members = np.eye(classes, dtype=f32)[labels]
     means = members.T @ features / np.maximum(members.sum(axis=0), 1)[:, None]
-    scatter = features - means[labels]
+    scatter = means[labels]
+    np.subtract(features, scatter, out=scatter)
     basis = np.random.default_rng(0).standard_normal((inputs, MODES + 8), f32)
     for _ in range(2):  # subspace iteration: a full SVD would cost more than all else here
         basis = np.linalg.qr(scatter.T @ (scatter @ basis))[0]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from spike_core.base.arrays import TINY, Array, f32
+from spike_core.base.arrays import TINY, Array, aligned, f32
 from spike_core.base.jit import kernel
 from spike_core.neurons.lif import (
     CURRENT,
@@ -33,8 +33,8 @@ class Traces:
     def __init__(self, layers: Layers) -> None:
         self.state = layers.new_state()
         self.neurons = np.zeros((9, layers.sizes.sum()), f32)
-        self.eligibility = np.zeros_like(layers.params)
-        self.gradient = np.zeros_like(layers.params)
+        self.eligibility = aligned(np.zeros_like(layers.params))
+        self.gradient = aligned(self.eligibility)
         self.arrays = (
             layers.sizes,
             layers.params,
@@ -52,27 +52,37 @@ def surrogate(distance: np.float32) -> np.float32:
 
 
 @kernel
-def advance_neurons(inputs: Array, filters: Array, state: Array, traces: Array, at: int) -> None:
+def advance_neurons(
+    inputs: Array, filters: Array, state: Array, first: int, width: int, traces: Array, at: int
+) -> None:
     """
     F[t] = alpha F[t-1] + beta (U[t] - centre)
     decay[t] = lambda - zeta Vth slope[t-1]
     dV/dalpha and dV/dbeta follow the same decay, fed by dI/dalpha and dI/dbeta = I / beta.
 
-    `state` holds this layer's columns alone; its inputs start at column `at` of `traces`.
+    The layer starts at column `first` of `state`, and its inputs at column `at` of `traces`.
     """
     alpha, beta = filters[0], filters[1]
     filtered, centre = traces[FILTERED][at:], traces[CENTRE][at:]
     for i in range(len(inputs)):
         filtered[i] = alpha * filtered[i] + beta * (f32(inputs[i]) - centre[i]) + TINY
-    for j in range(state.shape[1]):
-        n = np.uint64(at + len(inputs) + j)
-        decay = LEAK - RESET * state[THRESHOLD, j] * traces[SLOPE, n]
-        traces[DECAY, n] = decay
-        traces[SLOPE, n] = surrogate(state[VOLTAGE, j] - state[THRESHOLD, j])
-        traces[BY_ALPHA, n] = alpha * traces[BY_ALPHA, n] + traces[PREVIOUS, n]
-        traces[PREVIOUS, n] = state[CURRENT, j]
-        traces[ALPHA_TRACE, n] = decay * traces[ALPHA_TRACE, n] + traces[BY_ALPHA, n]
-        traces[BETA_TRACE, n] = decay * traces[BETA_TRACE, n] + state[CURRENT, j] / beta
+    own = at + len(inputs)
+    slope, decay = traces[SLOPE][own:], traces[DECAY][own:]
+    threshold, voltage = state[THRESHOLD][first:], state[VOLTAGE][first:]
+    for j in range(width):
+        decay[j] = LEAK - RESET * threshold[j] * slope[j]
+        slope[j] = surrogate(voltage[j] - threshold[j])
+    current, previous, by_alpha = (
+        state[CURRENT][first:],
+        traces[PREVIOUS][own:],
+        traces[BY_ALPHA][own:],
+    )
+    alpha_trace, beta_trace = traces[ALPHA_TRACE][own:], traces[BETA_TRACE][own:]
+    for j in range(width):
+        by_alpha[j], previous[j] = alpha * by_alpha[j] + previous[j], current[j]
+    for j in range(width):
+        alpha_trace[j] = decay[j] * alpha_trace[j] + by_alpha[j]
+        beta_trace[j] = decay[j] * beta_trace[j] + current[j] / beta
 
 
 @kernel
@@ -123,12 +133,12 @@ def trace_tick(inputs: Array, keep: np.float32, to_inputs: bool, arrays: tuple[A
         count, width = sizes[layer], sizes[layer + 1]
         start, at = end - (count + 1) * width - 2, at - width
         first = at - sizes[0]
-        own, filters = state[:, first : first + width], params[end - 2 : end]
+        filters = params[end - 2 : end]
         if layer == 0:
-            advance_neurons(inputs[:count], filters, own, traces, 0)
+            advance_neurons(inputs[:count], filters, state, first, width, traces, 0)
         else:
             below = state[SPIKE][first - count : first]
-            advance_neurons(below, filters, own, traces, at - count)
+            advance_neurons(below, filters, state, first, width, traces, at - count)
         signal, slope = traces[SIGNAL][at : at + width], traces[SLOPE][at:]
         for j in range(width):
             signal[j] *= slope[j]

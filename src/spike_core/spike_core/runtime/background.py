@@ -15,7 +15,7 @@ from spike_core.runtime.keeper import Keeper
 from spike_core.runtime.lessons import Lesson
 from spike_core.runtime.teacher import Teacher
 
-_MOST_QUEUED_BYTES = 64 * 2**20
+_MOST_QUEUED_BYTES = 8 * 2**20
 
 
 class BackgroundTeacher:

@@ -10,7 +10,7 @@ from spike_core.learning.learner import Feedback
 from spike_core.learning.model import Model
 from spike_core.runtime.lessons import Lesson
 
-UNDO_STEPS = 4
+UNDO_STEPS = 3
 
 
 class Teacher:
