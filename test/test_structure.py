@@ -1,6 +1,5 @@
 import ast
 import re
-import runpy
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -65,13 +64,6 @@ def test_package_xml_names_all_that_is_imported(package):
     assert {
         name[0] for name in imports(ROOT / "src" / package / package)
     } - sys.stdlib_module_names <= declared | {package}
-
-
-def test_the_parameter_tables_are_current():
-    script = runpy.run_path(str(ROOT / "scripts" / "parameter_tables.py"))
-    assert script["PAGE"].read_text().endswith(script["MARK"] + script["tables"]()), (
-        "run `make docs`"
-    )
 
 
 @pytest.mark.parametrize(

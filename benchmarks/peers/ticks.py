@@ -1,4 +1,4 @@
-"""Seconds per tick of the 30-100-100-4 network in torch libraries, and per sample in ReservoirPy."""
+"""Seconds per tick of 30-100-100-4 in the torch libraries, and per sample in ReservoirPy."""
 
 import json
 import sys

@@ -100,7 +100,9 @@ def test_the_fields_of_format_1(tmp_path):
         "Frontend": "settings hardware channels window norm encoder identity revision",
         "EncoderSettings": "encoder tick_rate window_s neurons density skip topology slots seed",
         "HardwareSettings": "threshold_scale weight_mismatch threshold_noise weight_bits",
-        "NetworkSettings": "loss hidden learning_rate epochs updates early_stop learn_filters regularise",
+        "NetworkSettings": (
+            "loss hidden learning_rate epochs updates early_stop learn_filters regularise"
+        ),
         "Resonators": "mix bank",
         "Reservoir": "weights delays squash",
         "Population": "layers moments",

@@ -234,9 +234,18 @@ def test_hand_packed_messages_equal_rclpys(seed):
         2**55 + seed, seed, 170_000_000_000 + seed, PERIOD, spikes, *(rng.random(3) < 0.5).tolist()
     )
     message = msg.Spikes(
-        stamp=to_time(block.first * PERIOD), encoder=block.encoder, sequence=7, period_ns=PERIOD, epoch=seed, neurons=37,
-        segment=block.segment, ends=block.ends, stale=block.stale, counts=spikes.sum(1).tolist(), indices=np.nonzero(spikes)[1].tolist(),
-    )  # fmt: skip
+        stamp=to_time(block.first * PERIOD),
+        encoder=block.encoder,
+        sequence=7,
+        period_ns=PERIOD,
+        epoch=seed,
+        neurons=37,
+        segment=block.segment,
+        ends=block.ends,
+        stale=block.stale,
+        counts=spikes.sum(1).tolist(),
+        indices=np.nonzero(spikes)[1].tolist(),
+    )
     assert deserialize_message(wire.pack_spikes(block, 7), msg.Spikes) == message
     np.testing.assert_equal(wire.unpack_spikes(serialize_message(message)), (block, 7))
 

@@ -1,5 +1,6 @@
 import signal
 import time
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -60,7 +61,7 @@ def test_a_stream_gets_the_offline_labels_at_any_rate(robot, stream_model, tmp_p
     expected = offline(stream_model, bag)
     assert play(robot, stream_model, bag, 900, rate) == expected
     names = ["unknown", *(name for name, _ in expected)]
-    runs = [b for a, b in zip(names, names[1:], strict=False) if a != b and b != "unknown"]
+    runs = [b for a, b in pairwise(names) if a != b and b != "unknown"]
     wait_for(
         lambda: changes[-1:] == [String(data="unknown")] and robot.labels[-1].status == Label.STALE
     )

@@ -44,7 +44,8 @@ def lose(hosts, percent):
         if percent < 100
         else 'iifname "wire" drop'
     )
-    rules = f"flush ruleset\ntable ip t {{\nchain c {{\ntype filter hook input priority 0\n{rule}\n}}\n}}\n"
+    chain = f"chain c {{\ntype filter hook input priority 0\n{rule}\n}}"
+    rules = f"flush ruleset\ntable ip t {{\n{chain}\n}}\n"
     for name in hosts:
         subprocess.run(
             ["ip", "netns", "exec", name, "nft", "-f", "-"], input=rules, text=True, check=True

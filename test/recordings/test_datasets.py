@@ -11,7 +11,7 @@ from spike_core import SpikeError, load_data
 from spike_core.recordings.archives import EMG, fetch
 from spike_core.recordings.channels import IMU_FIELDS
 
-TS = "# a comment\n@problemName X\n@classLabel true a b\n@data\n1,2,3:4,5,6:a\n\n7,?,9,NaN:1,2,3,NaN:b\n"
+TS = "#\n@problemName X\n@classLabel true a b\n@data\n1,2,3:4,5,6:a\n\n7,?,9,NaN:1,2,3,NaN:b\n"
 
 
 def test_ts_cases_may_differ_in_length_and_lack_values(tmp_path):

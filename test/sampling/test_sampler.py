@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -71,9 +72,7 @@ def test_rough_input_gives_finite_ticks_in_a_row_however_it_is_split(seed):
         == sample(events, 3, lambda: True)[0]
     )
     assert 0 < len(rows) < 1000 and np.isfinite(rows).all()
-    assert all(
-        row[1] or row[0] == before[0] + 1 for before, row in zip(rows, rows[1:], strict=False)
-    )
+    assert all(row[1] or row[0] == before[0] + 1 for before, row in pairwise(rows))
 
 
 @seeds
