@@ -1,5 +1,6 @@
-"""Draw the README's picture: the demo's model on five unseen BasicMotions recordings in a row."""
+"""Draw the README's picture: a stream model on five unseen BasicMotions recordings in a row."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ from spike_core.encoders.device import Device
 from spike_core.recordings.archives import DEMO, fetch
 
 folder = fetch(DEMO)
-model, test = train(load_data(folder, "TRAIN"), {}), load_data(folder, "TEST")
+streams = [replace(recording, segments=()) for recording in load_data(folder, "TRAIN")]
+model, test = train(streams, {}), load_data(folder, "TEST")
 shown = [test[index] for index in (0, 20, 10, 30, 21)]
 samples = np.vstack([recording.series[0].samples for recording in shown])
 seconds = np.arange(len(samples)) / model.frontend.tick_rate

@@ -67,6 +67,8 @@ def test_gzip_and_no_header_and_no_time(tmp_path):
         (times(["time", 1.5, 1.0, 0.5, 0.0]), "run backwards"),
         ("a;b\n1.234,5;2,5\n3,5;1,5\n", "line 2"),
         (CLEAN.encode("utf-16"), "UTF-8"),
+        (CLEAN.replace("0.5", "#DIV/0!"), "line 3"),
+        ("a,label\n1,snow\n2,Snow\n", "look like one class"),
         ("", "no rows"),
         ("1," * 5000 + "\n", "limit"),
     ],

@@ -176,6 +176,7 @@ def fetch(
 def main() -> None:
     # On small matrices, more BLAS threads only burn cores, and results would vary with them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="spike")
     except SpikeError as error:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _SEPARATORS = "\t;|, "  # in a tie, the comma is more likely a decimal mark
 _NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[T ])?\d+:\d\d\S*")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # but not a spreadsheet's #DIV/0!
 _SNIFFED_LINES = 100
 
 
@@ -51,7 +52,7 @@ def read_cells(path: Path) -> tuple["pd.DataFrame", Layout]:
         raise SpikeError(f"line {layout.first_line + 1} has more cells than the rest")
     frame.index += layout.first_line + 1
     if not pd.api.types.is_numeric_dtype(frame[0]):
-        frame = frame[~frame[0].astype(str).str.startswith("#")]
+        frame = frame[~frame[0].astype(str).str.match(_COMMENT.pattern)]
     return frame.dropna(how="all"), layout
 
 
@@ -61,7 +62,11 @@ def find_layout(path: Path) -> Layout:
         lines = dict(islice(((n, x) for n, x in head if x.strip(' \t;,|\r\n"')), _SNIFFED_LINES))
     splits = [(mark, {n: _split(x, mark) for n, x in lines.items()}) for mark in _SEPARATORS]
     separator, rows = max(splits, key=lambda split: _fit(list(split[1].values())))
-    data = {n: row for n, row in rows.items() if any(map(_is_value, row)) and lines[n][0] != "#"}
+    data = {
+        n: row
+        for n, row in rows.items()
+        if any(map(_is_value, row)) and not _COMMENT.match(lines[n])
+    }
     if not data:
         raise SpikeError("it holds no rows of numbers")
     width, values = Counter((len(r), _count_values(r)) for r in data.values()).most_common(1)[0][0]

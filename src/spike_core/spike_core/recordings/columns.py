@@ -1,6 +1,7 @@
 """A table's columns as numbers, times and names."""
 
 import re
+import unicodedata
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -83,6 +84,15 @@ def time_unit(name: str) -> int:
 def names(column: "pd.Series") -> list[str]:
     """Class names, where 3.0 is the 3 that a gap in the column has made a float."""
     cells = column.astype(object).where(column.notna(), "")
-    return [
-        f"{int(c)}" if isinstance(c, float) and c.is_integer() else str(c).strip() for c in cells
-    ]
+    texts = [f"{int(c)}" if isinstance(c, float) and c.is_integer() else str(c) for c in cells]
+    cleaned = {text: unicodedata.normalize("NFC", text).strip() for text in dict.fromkeys(texts)}
+    spellings: dict[str, str] = {}
+    for name in cleaned.values():
+        first = spellings.setdefault(
+            unicodedata.normalize("NFKC", name).casefold().rstrip("."), name
+        )
+        if first != name and len(name) > 1:  # single letters may well be classes of their own
+            raise SpikeError(
+                f"the labels {first!r} and {name!r} look like one class: spell them alike"
+            )
+    return [cleaned[text] for text in texts]
