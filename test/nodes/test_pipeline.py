@@ -25,17 +25,21 @@ def offline(model, data):
     ]
 
 
-def play(robot, model, data, count, rate=20, classifier=None, **common):
+def play(robot, model, data, count, rate=20, classifier=None, viewed=False, **common):
     """Gives the labels that came over DDS: those of segments, if there are any."""
+    view = ["view"] * viewed
     robot.start("encoder", model=model, wait_for=["classifier"], **common)
     robot.start(
         "classifier",
         model=model,
-        **{"learn": False, "wait_for": ["probe"]} | common | (classifier or {}),
+        **{"learn": False, "wait_for": ["probe", *view]} | common | (classifier or {}),
     )
     robot.joined()
     assert (
-        robot.start("replay", dataset=data, rate=rate, wait_for=["encoder"], **common).wait(60) == 0
+        robot.start("replay", dataset=data, rate=rate, wait_for=["encoder", *view], **common).wait(
+            60
+        )
+        == 0
     )
 
     def labels():
@@ -131,7 +135,7 @@ def test_a_signal_ends_each_node_cleanly(robot, segment_model, dataset, number):
 
 def test_the_view_prints_labels_and_the_accuracy(robot, segment_model, dataset):
     view = robot.start("view", until_done=True)
-    play(robot, segment_model, dataset, 15)
+    play(robot, segment_model, dataset, 15, viewed=True)
     assert view.wait(30) == 0
     assert view.output.count("  fast ") >= 5 and view.output.endswith(
         "accuracy: 100.0% (15 of 15 segments)\n"

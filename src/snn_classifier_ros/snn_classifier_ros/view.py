@@ -37,13 +37,19 @@ class ViewNode(SpikeNode):
         self._replay_seen_s: float | None = None
         self._screen = Live(auto_refresh=False) if sys.stdout.isatty() else None
         self.create_subscription(msg.Label, "label", self._on_label, DEEP)
-        self.create_subscription(msg.Teach, "teach", self._on_truth, DEEP)
+        self._truths = None
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
         if self._screen:
             self.create_subscription(msg.Spikes, "spikes", self._on_spikes, 100, raw=True)
             self._screen.start()
 
     def poll(self) -> None:
+        # Only for a replay: `ros2 topic pub --once` could take this for the classifier, and leave.
+        if (
+            not self._truths
+            and ("replay", self.get_namespace()) in self.get_node_names_and_namespaces()
+        ):
+            self._truths = self.create_subscription(msg.Teach, "teach", self._on_truth, DEEP)
         if self._screen:
             self._board.score = self._tally.summary()
             self._screen.update(self._board.render(self._screen.console.width), refresh=True)

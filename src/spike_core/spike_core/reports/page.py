@@ -30,7 +30,7 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 62em; margin: 2em auto; 
 table { border-collapse: collapse; font-variant-numeric: tabular-nums;
   display: block; overflow: auto }
 th, td { padding: .2em .8em; text-align: right; border-bottom: 1px solid #ddd }
-th:first-child { text-align: left } img { max-width: 100% }
+th:first-child { text-align: left; white-space: nowrap } img { max-width: 100% }
 i { display: inline-block; width: .8em; height: .8em; margin-right: .4em }
 </style>"""
 
@@ -74,7 +74,9 @@ def _confusion_table(counts: Array, names: Sequence[str]) -> str:
         "".join(map(shaded, 0.6 * share, count))
         for share, count in zip(shares, counts, strict=True)
     )
-    return _table(["", *names], zip(names, rows, strict=True))
+    numbers = [str(number + 1) for number in range(len(names))]  # names are too wide for columns
+    titles = [f"{number} {name}" for number, name in zip(numbers, names, strict=True)]
+    return _table(["", *numbers], zip(titles, rows, strict=True))
 
 
 def _class_table(counts: Array, names: Sequence[str]) -> str:

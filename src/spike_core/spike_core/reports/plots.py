@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from spike_core.base.arrays import Array
 from spike_core.reports.evaluation import Evaluation
 
-_SHOWN_NEURONS = 256
+_SHOWN_NEURONS = 64
 _COLUMNS = 2000
 _NONE = 0.87, 0.87, 0.87
 
@@ -43,6 +43,12 @@ def signal_plot(samples: Array, spikes: Array, period_ns: int) -> Figure:
     signals.plot(seconds[:-1], samples[:, :16], linewidth=0.8)
     signals.set(ylabel="standard deviations")
     shown = spikes[:, :_SHOWN_NEURONS].T
-    raster.imshow(shown, aspect="auto", cmap="gray_r", extent=(0, seconds[-1], len(shown), 0))
+    raster.imshow(
+        shown,
+        aspect="auto",
+        cmap="gray_r",
+        interpolation="nearest",
+        extent=(0, seconds[-1], len(shown), 0),
+    )
     raster.set(ylabel="neuron", xlabel="seconds")
     return figure
