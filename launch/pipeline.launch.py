@@ -47,8 +47,10 @@ def actions(context: LaunchContext) -> list[Any]:
 def pipeline(given: dict[str, str]) -> list[Node]:
     topics = re.findall(r"(?:[^\s,'\"\[\]]|\[\d+\])+", given["topics"])  # also takes a YAML list
     data = os.path.expanduser(given["dataset"] or given["bag"])
-    # A trained model must not learn the answers that a replay publishes, unless a file says so.
-    learning = {"learn": "false"} if data and given["model"] else {}
+    # A replay stays apart from what the robot was taught, and a trained model must not learn the
+    # answers that it publishes, unless a file says so.
+    learning = {"resume": "false", "autosave_tag": "replay"} if data else {}
+    learning |= {"learn": "false"} if data and given["model"] else {}
     patient = {"wait_for": "[classifier]"} if data else {}
     nodes = [
         node(

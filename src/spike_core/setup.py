@@ -17,7 +17,7 @@ setup(
         "pyyaml",
         "rich>=12",
         "rosbags>=0.11",
-        "typer>=0.12.4",
+        "typer>=0.16",
     ],
     extras_require={"torch": ["torch"]},
     data_files=[

@@ -42,6 +42,12 @@ def test_a_datasets_folder_gives_the_split_asked_for(dataset):
     assert (len(load_data(dataset, "TRAIN")), len(load_data(dataset, "TEST"))) == (30, 15)
 
 
+def test_a_missing_split_is_not_replaced_by_the_other(tmp_path):
+    (tmp_path / "X_TRAIN.ts").write_text(TS)
+    with pytest.raises(SpikeError, match="no TEST split"):
+        load_data(tmp_path, "TEST")
+
+
 def test_npz_segments_with_either_order_of_axes(tmp_path):
     stack = np.arange(30.0).reshape(3, 2, 5)
     for array in (stack, stack.transpose(0, 2, 1)):

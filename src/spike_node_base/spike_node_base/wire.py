@@ -31,7 +31,7 @@ def pack_spikes(block: Block, sequence: int) -> bytes:
     ticks, neurons = spikes.shape
     counts, indices = np.zeros(ticks + ticks % 2, np.uint16), np.empty(spikes.size + 1, np.uint16)
     total = to_events(spikes, counts, indices)
-    seconds, nanos = divmod(first * period_ns, SECOND)
+    seconds, nanos = _time(first * period_ns)
     head = _SPIKES.pack(
         _LITTLE_ENDIAN,
         seconds,
@@ -86,10 +86,10 @@ def unpack_spikes(raw: bytes) -> tuple[Block, int]:
 
 def pack_label(label: Label, classes: tuple[str, ...]) -> bytes:
     name, status, best, confidence, novelty, scores, stamp_ns, final = label
-    seconds, nanos = divmod(stamp_ns, SECOND)
+    seconds, nanos = _time(stamp_ns)
     head = _LABEL.pack(
         _LITTLE_ENDIAN,
-        (seconds + 2**31) % 2**32 - 2**31,
+        seconds,
         nanos,
         1,
         status,
@@ -115,3 +115,9 @@ def _label_names(name: str, best: str, classes: tuple[str, ...]) -> tuple[bytes,
 def _string(text: str) -> bytes:
     data = text.encode() + b"\0"
     return _LENGTH.pack(len(data)) + data + bytes(-len(data) % 4)
+
+
+def _time(stamp_ns: int) -> tuple[int, int]:
+    """Wrapped, since a wild stamp may round to a tick past the range of ROS time."""
+    seconds, nanos = divmod(stamp_ns, SECOND)
+    return (seconds + 2**31) % 2**32 - 2**31, nanos

@@ -75,6 +75,7 @@ class KeepingSettings(Settings):
     autosave_s: float = setting(
         10.0, "The longest that a lesson stays unsaved.", 0.05, 86400, live=True
     )
+    autosave_tag: str = setting("", "Keeps these autosaves apart from those with another tag.")
     resume: bool = setting(True, "Start from the autosave of `model`, if there is one.")
 
 

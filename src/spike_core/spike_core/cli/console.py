@@ -50,12 +50,15 @@ def open_model(path: Path, sets: Sequence[str] | None) -> tuple[Model, LabelSett
 
 
 def open_data(
-    path: Path, split: str, reading: Reading, model: Model | None = None
+    path: Path, split: str, reading: Reading, model: Model | None = None, labelled: bool = False
 ) -> list[Recording]:
+    """`labelled` data is taken the way that the model was trained: as segments, if it was."""
     if model is not None:
         frontend = model.frontend
         reading = replace(reading, channels=frontend.channels, fallback_rate=frontend.tick_rate)
     recordings = load_data(path, split, reading)
+    if model is not None and model.segments and labelled:
+        recordings = [recording.as_segments() for recording in recordings]
     topics = dict.fromkeys(split_channel(channel)[0] for channel in recordings[0].channels)
     if any(topics) and not reading.topics:
         note(f"Using {listing(topics)}. --topic chooses others.")

@@ -47,9 +47,7 @@ def evaluate(
     report: Path | None,
 ) -> None:
     model, settings = open_model(path, sets)
-    recordings = open_data(data, "TEST", reading, model)
-    if model.segments and all(len(recording.intervals) > 1 for recording in recordings):
-        recordings = [recording.as_segments() for recording in recordings]
+    recordings = open_data(data, "TEST", reading, model, labelled=True)
     with progress_bars() as progress:
         result = evaluation.evaluate(model, recordings, settings, progress)
     if strangers := result.classes[len(model.classes) :]:
@@ -73,7 +71,9 @@ def adapt(path: Path, data: Path, output: Path, reading: Reading, sets: list[str
     _refuse_overwriting(data, output)
     model, _ = open_model(path, sets)
     with progress_bars() as progress:
-        taught = offline.adapt(model, open_data(data, "TRAIN", reading, model), progress)
+        taught = offline.adapt(
+            model, open_data(data, "TRAIN", reading, model, labelled=True), progress
+        )
     save_model(taught, output)
     note(
         f"Wrote {output} after {taught.lessons - model.lessons} lessons: {listing(taught.classes)}."

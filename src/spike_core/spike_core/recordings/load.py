@@ -45,6 +45,8 @@ def load_data(
     path, reading = Path(path), reading or Reading()
     if not path.exists():
         raise SpikeError(f"{path}: no such file or folder")
+    if not split_of(path, split) and (split_of(path, "TRAIN") or split_of(path, "TEST")):
+        raise SpikeError(f"{path}: it has no {split} split; name a file instead")
     path = split_of(path, split) or path
     recordings = (
         _read_folder(path, reading) if path.is_dir() and not is_bag(path) else _read(path, reading)

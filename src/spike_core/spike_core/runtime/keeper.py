@@ -25,9 +25,9 @@ class Keeper:
             start = (
                 f"{Path(origin).stem}-{hashlib.sha256(Path(origin).read_bytes()).hexdigest()[:8]}"
             )
-        self.autosave = (
-            self.folder / "autosave" / owner.strip("/").replace("/", ".") / f"{start}.spike"
-        )
+        name = "-".join(filter(None, (re.sub(r"\W", "_", settings.autosave_tag), start)))
+        own_folder = self.folder / "autosave" / owner.strip("/").replace("/", ".")
+        self.autosave = own_folder / f"{name}.spike"
         self.resumed = settings.resume and self.autosave.exists()
         if self.resumed:
             self.model = load_model(self.autosave)
@@ -40,7 +40,7 @@ class Keeper:
                 f".{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}.spike"
             )
             try:
-                os.link(self.autosave, aside)
+                self.autosave.rename(aside)
             except OSError as error:
                 raise SpikeError(f"{aside}: cannot write: {error.strerror}") from error
         self._ours = True

@@ -74,7 +74,7 @@ class Pipeline:
     def step(self, sample: Sequence[float] | Array) -> Label:
         """The label after one more sample of a stream."""
         if self._restart or self._encoder_learns or len(sample) != self._width:
-            return self.feed([sample])[0]
+            return self.feed(np.array([sample]))[0]
         self._sample[0] = sample
         (label,) = self._take(self._encoding.go_on(self._tick, self._sample))
         self._tick += 1
