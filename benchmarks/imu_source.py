@@ -9,6 +9,7 @@ from benchmarks.datasets import label_of, samples_of, segments
 from spike_core.recordings.channels import IMU_FIELDS
 from spike_core.recordings.playback import Playback
 from spike_core.recordings.recording import SECOND, Interval, Recording, Series, period_ns
+from spike_node_base.topics import try_publish
 
 
 def imu_stream(options, rate):
@@ -55,9 +56,11 @@ class Driver:
                 )
                 message = b"\0\1\0\0" + stamp + self._bodies[self._count % len(self._bodies)]
                 sent[stamp] = time.time_ns()
-                self.publisher.publish(message)
+                try_publish(self.publisher, message)
             time.sleep(max(min(started + number / rate - time.perf_counter(), 0.005), 0.0005))
             while taken := self._replies.handle.take_message(self._type, True):
                 if sent_ns := sent.pop(taken[0][4:12], None):
                     latencies.append((taken[1]["source_timestamp"] - sent_ns) / 1e9)
+            if len(sent) > 1000 + patience_s * rate:  # it has fallen behind
+                break
         return latencies

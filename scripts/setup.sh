@@ -42,7 +42,8 @@ if [ ! -f "$venv/ros.sh" ]; then
     echo "ros-${ROS_WHEELS:-kilted}" >"$venv/wheels"
     : >"$venv/constraints.txt"
     cat >"$venv/ros.sh" <<EOF
-export AMENT_PREFIX_PATH="$venv" CMAKE_PREFIX_PATH="$venv"
+export AMENT_PREFIX_PATH="$venv\${AMENT_PREFIX_PATH:+:\$AMENT_PREFIX_PATH}"
+export CMAKE_PREFIX_PATH="$venv\${CMAKE_PREFIX_PATH:+:\$CMAKE_PREFIX_PATH}"
 export ROS_AUTOMATIC_DISCOVERY_RANGE=\${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
 EOF
   fi

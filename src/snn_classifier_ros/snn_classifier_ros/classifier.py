@@ -19,7 +19,7 @@ from spike_msgs import msg
 from spike_node_base import wire
 from spike_node_base.diagnostics import ERROR, OK, WARN, Health, Rate
 from spike_node_base.node import CHANGES, DEEP, QUEUE_DEPTH, SpikeNode
-from spike_node_base.topics import BatchSubscription
+from spike_node_base.topics import BatchSubscription, try_publish
 
 _CAUSES = {
     Status.OK: (OK, "labelling"),
@@ -92,7 +92,8 @@ class ClassifierNode(SpikeNode):
             self._picture.raster.add(block.spikes)
 
     def _publish(self, label: Label) -> None:
-        self._labels.publish(wire.pack_label(label, self._classifier.classes))
+        if not try_publish(self._labels, wire.pack_label(label, self._classifier.classes)):
+            self._skipped += 1
         if not self._last or label.name != self._last.name:
             self._changes.publish(String(data=label.name))
         self._last = label

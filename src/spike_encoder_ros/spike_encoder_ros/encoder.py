@@ -24,7 +24,7 @@ from spike_msgs.msg import EncoderState, Feedback, Segment, Spikes
 from spike_node_base import conversions, wire
 from spike_node_base.diagnostics import OK, WARN, Health, Rate
 from spike_node_base.node import DEEP, LATCHED, QUEUE_DEPTH, SpikeNode
-from spike_node_base.topics import BatchSubscription
+from spike_node_base.topics import BatchSubscription, try_publish
 
 _QUIET_NS = 2_000_000_000  # input that ends before the calibration does is encoded after this
 
@@ -83,7 +83,8 @@ class EncoderNode(SpikeNode):
 
     def _publish(self, blocks: Iterable[Block]) -> None:
         for block in blocks:
-            self._spikes.publish(wire.pack_spikes(block, self._sequence))
+            if not try_publish(self._spikes, wire.pack_spikes(block, self._sequence)):
+                self.diagnostics.fault("dropped", "spikes were dropped: the middleware is full")
             self._sequence += 1
             self._ticks += len(block.spikes)
             if block.spikes.size and self._sequence % 16 == 1:  # a sample is enough

@@ -13,7 +13,7 @@ from spike_core.recordings.recording import SECOND
 from spike_encoder_ros.reels import open_reel
 from spike_node_base.conversions import to_time
 from spike_node_base.node import SpikeNode
-from spike_node_base.topics import message_class, names
+from spike_node_base.topics import message_class, names, try_publish
 
 _SETTLE_S = 0.5  # discovery is not mutual at once
 
@@ -63,7 +63,8 @@ class ReplayNode(SpikeNode):
                     return
                 if self._sim_clock and time_ns != last_ns:
                     self._sim_clock.publish(Clock(clock=to_time(time_ns)))
-                self._outputs[topic].publish(data)
+                if not try_publish(self._outputs[topic], data):
+                    self.diagnostics.fault("dropped", f"{topic} lost a message: lower the rate")
                 last_ns = time_ns
             if not self._settings.loop:
                 break

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 
 from spike_core.base.errors import SpikeError
@@ -25,6 +26,15 @@ def message_class(kind: str) -> Any:
 def names(endpoints: list[Any]) -> set[tuple[str, str]]:
     """The nodes behind some publishers or subscriptions."""
     return {(endpoint.node_namespace, endpoint.node_name) for endpoint in endpoints}
+
+
+def try_publish(publisher: Publisher, data: bytes) -> bool:
+    """False if the middleware is too full to take it, which must not end the node."""
+    try:
+        publisher.publish(data)
+    except RuntimeError:  # rclpy's RCLError, which it does not export
+        return False
+    return True
 
 
 class BatchSubscription:
