@@ -99,7 +99,8 @@ def _find(bag: BagFile, topic: str) -> str:
     for name in (topic, f"/{topic}"):
         if name in bag.topics:
             return name
-    raise SpikeError(f"there is no topic {topic}{suggestion(topic, bag.topics)}")
+    hint = suggestion(topic, bag.topics) or f", only {listing(bag.topics)}"
+    raise SpikeError(f"there is no topic {topic}{hint}")
 
 
 def _note_topics(bag: BagFile, label_topic: str) -> list[str]:
