@@ -14,11 +14,12 @@ AUTOSAVE_S = 0.5
 LESSON_S = 0.05  # between lessons
 
 
-def kills(options, count):
+def kills(options, count, seed):
+    """How many files loaded, and the age in seconds of the oldest lesson that one lacked."""
     from benchmarks.harness import Robot, node_command, wait_for
     from spike_msgs.msg import Label, Teach
 
-    rng, recording = np.random.default_rng(0), imu_stream(options, 100)
+    rng, recording = np.random.default_rng(seed), imu_stream(options, 100)
     lessons = loaded = 0
     worst_s = 0.0
     with tempfile.TemporaryDirectory() as folder, Robot(folder) as robot:
@@ -60,9 +61,4 @@ def kills(options, count):
             missing = sent[saved - lessons :]
             loaded, lessons = loaded + 1, saved
             worst_s = max(worst_s, killed - missing[0] if missing else 0)
-    return {
-        "Kills": count,
-        "Loaded": loaded,
-        "Autosave period (s)": AUTOSAVE_S,
-        "Oldest lost lesson (s)": round(worst_s, 2),
-    }
+    return loaded, worst_s

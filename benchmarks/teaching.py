@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks import runner
 from benchmarks.datasets import label_of, resampled, samples_of, segments, streams
-from benchmarks.kills import kills
+from benchmarks.kills import AUTOSAVE_S, kills
 from benchmarks.runner import spread, table
 from spike_core import evaluate, train
 from spike_core.base.settings import NetworkSettings
@@ -15,6 +15,7 @@ from spike_core.recordings.recording import Recording, Series, period_ns
 from spike_core.runtime.offline import adapt, cold_frontend
 
 NAMES = ("Epilepsy", "JapaneseVowels", "RacketSports")
+_ROBOTS = 5
 
 
 def situations(options, name, seed):
@@ -91,9 +92,13 @@ def main():
         tables.append(
             table("HAPT from a cold start", ["Accuracy", "Unknown"], [map(spread, figures)])
         )
-    if "kills" in chosen:  # alone, as it depends on timing
-        (result,) = runner.run_jobs([(kills, count)], options).values()
-        tables.append(table("SIGKILL while teaching and saving", list(result), [result.values()]))
+    if "kills" in chosen:
+        options.jobs = _ROBOTS  # each mostly waits for discovery
+        jobs = [(kills, count // _ROBOTS, seed) for seed in range(_ROBOTS)]
+        loaded, ages = zip(*runner.run_jobs(jobs, options).values(), strict=True)
+        header = ["Kills", "Files that loaded", "Autosave period (s)", "Oldest lost lesson (s)"]
+        row = count, sum(loaded), AUTOSAVE_S, f"{max(ages):.2f}"
+        tables.append(table("SIGKILL while teaching and saving", header, [row]))
     runner.write_tables(tables, options)
 
 

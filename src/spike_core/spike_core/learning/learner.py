@@ -57,9 +57,18 @@ class Learner(ABC):
 
     @abstractmethod
     def taught(
-        self, frontend: Frontend, settings: NetworkSettings, clip: Clip, label: int, lesson: int
+        self,
+        frontend: Frontend,
+        settings: NetworkSettings,
+        clip: Clip,
+        label: int,
+        lesson: int,
+        hurry: bool,
     ) -> tuple["Learner", list[Feedback]]:
-        """After one more example. A `label` past the last class adds a class."""
+        """After one more example. A `label` past the last class adds a class.
+
+        `hurry` says that more are waiting, so work that can be put off should be.
+        """
 
     @abstractmethod
     def without(self, label: int) -> "Learner": ...

@@ -40,14 +40,14 @@ class Model:
         return replace(Model.blank(frontend, self.settings), lessons=self.lessons)
 
     def taught(
-        self, name: str, clips: Sequence[Clip], new_lesson: bool = True
+        self, name: str, clips: Sequence[Clip], new_lesson: bool, hurry: bool
     ) -> tuple["Model", list[Feedback]]:
         classes = self.classes if name in self.classes else (*self.classes, name)
         limits.check_classes(classes)
         learner, lessons, feedback = self.learner, self.lessons + new_lesson, []
         for clip in clips:
             learner, signals = learner.taught(
-                self.frontend, self.settings, clip, classes.index(name), lessons
+                self.frontend, self.settings, clip, classes.index(name), lessons, hurry
             )
             feedback += signals
         return replace(self, classes=classes, learner=learner, lessons=lessons), feedback

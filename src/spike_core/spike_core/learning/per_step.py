@@ -69,7 +69,13 @@ class StepLearner(Learner):
         return cls(network, trainer.moments, trainer.schedule), trainer.device.frontend
 
     def taught(
-        self, frontend: Frontend, settings: NetworkSettings, clip: Clip, label: int, lesson: int
+        self,
+        frontend: Frontend,
+        settings: NetworkSettings,
+        clip: Clip,
+        label: int,
+        lesson: int,
+        hurry: bool,
     ) -> tuple["StepLearner", list[Feedback]]:
         learner = self._with_outputs(list(range(max(label + 1, self.network.shape[1]))))
         # The last moment nears 1 with experience, so an untrained network takes full steps.

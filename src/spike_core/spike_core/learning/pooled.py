@@ -90,7 +90,13 @@ class PooledLearner(Learner):
         return cls(trainer.network, examples.bounded(), penalty, base, *moments), frontend
 
     def taught(
-        self, frontend: Frontend, settings: NetworkSettings, clip: Clip, label: int, lesson: int
+        self,
+        frontend: Frontend,
+        settings: NetworkSettings,
+        clip: Clip,
+        label: int,
+        lesson: int,
+        hurry: bool,
     ) -> tuple["PooledLearner", list[Feedback]]:
         stride = max(1, frontend.window // 4)
         ends = example_ends(clip.first - clip.start, clip.stop - clip.start, stride, clip.segment)
@@ -118,7 +124,7 @@ class PooledLearner(Learner):
             unsolved=(*self.unsolved, new),
         )
         # Solving is the dear part, so it waits while the readout is already right.
-        wrong = (scores.argmax(axis=1) != label).all()
+        wrong = not hurry and (scores.argmax(axis=1) != label).all()
         overdue = sum(map(len, learner.unsolved)) > len(self.memory) // 2
         return learner.settled() if wrong or overdue else learner, []
 

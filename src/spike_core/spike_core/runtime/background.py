@@ -57,7 +57,7 @@ class BackgroundTeacher:
         def work() -> str:
             if frontend.identity != self._teacher.model.frontend.identity:
                 self._leave_model()
-            for feedback in self._teacher.teach(lesson, frontend):
+            for feedback in self._teacher.teach(lesson, frontend, hurry=self.queued > 1):
                 self.feedback.put(feedback)
             self._changed()
             return f"learning {lesson.label!r}" if lesson.new else ""

@@ -19,12 +19,12 @@ class Teacher:
         self._before: deque[tuple[Model, str]] = deque(maxlen=UNDO_STEPS)
         self._held = ""  # the label of the lesson that may still go on
 
-    def teach(self, lesson: Lesson, frontend: Frontend) -> list[Feedback]:
+    def teach(self, lesson: Lesson, frontend: Frontend, hurry: bool = False) -> list[Feedback]:
         """`frontend` made the lesson's spikes. If it is foreign, the model moves over to it."""
         model, new = self.model, lesson.new or lesson.label != self._held
         if frontend.identity != model.frontend.identity:
             model, new = model.moved_to(frontend), True
-        model, feedback = model.taught(lesson.label, lesson.clips, new)
+        model, feedback = model.taught(lesson.label, lesson.clips, new, hurry)
         if new:
             self._before.append((self.model, f"the lesson {lesson.label!r}"))
         self.model, self._held = model, lesson.label
