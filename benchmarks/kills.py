@@ -10,8 +10,8 @@ from benchmarks.imu_source import imu_stream
 from spike_core import SpikeError, load_model, save_model, train
 from spike_core.recordings.bag_writer import write_bag
 
-AUTOSAVE_S = 0.5
-LESSON_S = 0.05  # between lessons
+AUTOSAVE_S = 2.0
+LESSON_S = 0.2  # between lessons
 
 
 def kills(options, count, seed):
@@ -44,7 +44,7 @@ def kills(options, count, seed):
             wait_for(
                 lambda: sum(bool(x.best) for x in labels) > 20 and teach.get_subscription_count()
             )
-            sent, until = [], time.monotonic() + rng.uniform(1, 3) * AUTOSAVE_S
+            sent, until = [], time.monotonic() + rng.uniform(1, 2) * AUTOSAVE_S
             while time.monotonic() < until:
                 teach.publish(Teach(label=recording.intervals[len(sent) % 4].label, last_s=0.1))
                 sent.append(time.monotonic())
