@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from spike_core import Pipeline, evaluate, train
+from spike_core import Pipeline, SpikeError, evaluate, train
 from spike_core.base.settings import NetworkSettings
 from spike_core.baselines.lstm import Lstm, lstm_sizes
 from spike_core.encoders.device import Device
@@ -92,6 +92,11 @@ def test_the_torch_model_gives_the_same_scores(values):
     spikes = torch.tensor(Device(pipeline.model.frontend).raster(samples)[None]).float()
     scores = pipeline.to_torch()(spikes).softmax(1)[0].tolist()
     assert scores == pytest.approx(pipeline.classify(samples).scores, abs=2e-3)
+
+
+def test_a_misspelt_setting_is_refused():
+    with pytest.raises(SpikeError, match="did you mean window_s"):
+        train(segments(2), {"window": 1.0})
 
 
 def test_the_lstms_lie_either_side_of_the_snn():

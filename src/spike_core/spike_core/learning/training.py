@@ -7,6 +7,8 @@ from typing import Any
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
 from spike_core.base.limits import check_classes
+from spike_core.base.node_settings import ALL_GROUPS
+from spike_core.base.schema import refuse_unknown
 from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
 from spike_core.encoders.frontend import calibrate, stream_window
 from spike_core.learning.learner import Progress, Track, quiet
@@ -20,6 +22,7 @@ def train(
     recordings: Sequence[Recording], values: Mapping[str, Any], progress: Progress = quiet
 ) -> Model:
     """`values` overrides the defaults of the encoder's, hardware's and network's settings."""
+    refuse_unknown(values, *ALL_GROUPS)
     settings, network = EncoderSettings().updated(values), NetworkSettings().updated(values)
     classes = tuple(sorted({i.label for recording in recordings for i in recording.intervals}))
     if not classes:
