@@ -10,7 +10,9 @@ from spike_core.base.config import read_config
 from support import ROOT
 
 CORE = ROOT / "src" / "spike_core" / "spike_core"
-LAYERS = "base recordings sampling neurons encoders network learning baselines runtime reports cli"
+LAYERS = """
+    base recordings sampling neurons encoders network learning formats baselines runtime reports cli
+"""
 PACKAGES = ["spike_core", "spike_node_base", "snn_classifier_ros", "spike_encoder_ros"]
 
 

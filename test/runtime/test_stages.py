@@ -83,7 +83,7 @@ def test_late_foreign_or_broken_feedback_changes_nothing():
     encoding, signal = Encoding(frontend), np.ones((20, frontend.neurons), np.float32)
     for first in range(0, 12_000, 120):
         list(encoding.feed(Ticks(first, PERIOD, SAMPLES)))
-    good = Feedback(frontend.identity, 11_000 * PERIOD, 0.01, signal)
+    good = Feedback(frontend.origin, 11_000 * PERIOD, 0.01, signal)
     for change in (
         {"stamp_ns": 0},
         {"encoder": 1},

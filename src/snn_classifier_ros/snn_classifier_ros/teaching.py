@@ -55,12 +55,12 @@ class Teaching:
         """The model has been switched, and the encoder must follow it."""
         model = self.teacher.model
         if model:
-            self._required = self._live is None or self._live.identity != model.frontend.identity
+            self._required = self._live is None or self._live.origin != model.frontend.origin
             self._node.set_own("learning_rate", model.settings.learning_rate)
 
     def poll(self) -> None:
         self._teach_due()
-        self.teacher.poll(teaching=bool(self._settings.teach_label))
+        self.teacher.poll()
         while not self.teacher.feedback.empty():
             self._feedback.publish(conversions.to_feedback(self.teacher.feedback.get()))
         while self._jobs and self._jobs[0].done():
@@ -105,7 +105,7 @@ class Teaching:
     def _teach_due(self) -> None:
         live, history = self._live, self._lessons.history
         # Lessons wait until it is known which encoder made their spikes.
-        if live and history and history.source == (live.identity, live.period_ns, live.neurons):
+        if live and history and history.source == (live.origin, live.period_ns, live.neurons):
             for lesson in self._lessons.due(live.window):
                 try:
                     self._jobs.append(self.teacher.teach(lesson, live))
@@ -133,7 +133,7 @@ class Teaching:
             return self._node.diagnostics.fault("encoder_state", f"encoder_state: {error}")
         model = self.teacher.model
         self._required = (
-            self._required and model is not None and live.identity != model.frontend.identity
+            self._required and model is not None and live.origin != model.frontend.origin
         )
         self._jobs.append(self.teacher.follow(live, self._network))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spike_core.base.errors import SpikeError
-    from spike_core.learning.model_file import load_model, save_model
+    from spike_core.formats.model_file import load_model, save_model
     from spike_core.learning.training import train
     from spike_core.network.decision import Label, Status
     from spike_core.recordings.load import Reading, load_data
@@ -34,8 +34,8 @@ _HOMES = {
     "Status": "network.decision",
     "evaluate": "reports.evaluation",
     "load_data": "recordings.load",
-    "load_model": "learning.model_file",
-    "save_model": "learning.model_file",
+    "load_model": "formats.model_file",
+    "save_model": "formats.model_file",
     "train": "learning.training",
 }
 

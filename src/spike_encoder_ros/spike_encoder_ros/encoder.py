@@ -11,7 +11,7 @@ from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.base.settings import EncoderSettings, HardwareSettings
 from spike_core.encoders.frontend import Frontend
-from spike_core.learning.model_file import load_model
+from spike_core.formats.model_file import load_model
 from spike_core.recordings.channels import split_channel
 from spike_core.recordings.messages import nanoseconds
 from spike_core.runtime.block import Block
@@ -114,7 +114,7 @@ class EncoderNode(SpikeNode):
             yield Health("spikes", WARN, "not calibrated yet")
             return
         values = {
-            "encoder": f"{self._encoding.device.frontend.identity:x}",
+            "encoder": f"{self._encoding.device.frontend.origin:x}",
             "revision": self._encoding.device.frontend.revision,
             "tick rate (Hz)": self._tick_rate.read(self._ticks),
             "spike density": float(self._density),
@@ -152,7 +152,7 @@ class EncoderNode(SpikeNode):
         self._encoding = Encoding(frontend, secrets.randbits(32))
         self._state.publish(conversions.to_state(frontend))
         self.get_logger().info(
-            f"encoder {frontend.identity:x}: {frontend.neurons} neurons "
+            f"encoder {frontend.origin:x}: {frontend.neurons} neurons "
             f"at {frontend.tick_rate:g} Hz on {listing(frontend.channels)}"
         )
         self._on_marks([])
@@ -165,7 +165,7 @@ class EncoderNode(SpikeNode):
         except SpikeError as error:
             return self.diagnostics.fault("model_encoder", f"model_encoder: {error}")
         own = self._encoding.device.frontend if self._encoding else None
-        if own and own.identity == offered.identity:
+        if own and own.origin == offered.origin:
             wanted = offered.revision > own.revision
         else:
             wanted = not self.common.model and self._could_have_built(offered)

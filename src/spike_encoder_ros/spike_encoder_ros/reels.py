@@ -29,7 +29,7 @@ def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
         return _bag_reel(path)
     reading = Reading(rate=settings.sample_rate, fallback_rate=DEFAULT_RATE)
     if model_path:
-        from spike_core.learning.model_file import load_model
+        from spike_core.formats.model_file import load_model
 
         frontend = load_model(model_path).frontend
         reading = Reading(

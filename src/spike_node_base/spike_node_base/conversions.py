@@ -7,8 +7,8 @@ from builtin_interfaces.msg import Time
 
 from spike_core.base.errors import SpikeError
 from spike_core.encoders.frontend import Frontend
+from spike_core.formats.model_file import frontend_from_bytes, frontend_to_bytes
 from spike_core.learning.learner import Feedback
-from spike_core.learning.model_file import frontend_from_bytes, frontend_to_bytes
 from spike_core.network.decision import Label, Status
 from spike_core.recordings.messages import nanoseconds
 from spike_core.recordings.recording import SECOND

@@ -12,9 +12,9 @@ from spike_core.base.config import checked, parse_assignments, read_config
 from spike_core.base.errors import SpikeError, listing, printable
 from spike_core.base.schema import Settings
 from spike_core.base.settings import HardwareSettings, LabelSettings
+from spike_core.formats.model_file import load_model
 from spike_core.learning.learner import Progress, quiet
 from spike_core.learning.model import Model
-from spike_core.learning.model_file import load_model
 from spike_core.recordings.channels import split_channel
 from spike_core.recordings.load import Reading, load_data
 from spike_core.recordings.recording import Recording

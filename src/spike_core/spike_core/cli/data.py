@@ -11,7 +11,7 @@ from spike_core.base.config import parse_assignments
 from spike_core.base.errors import SpikeError
 from spike_core.base.files import atomic_write
 from spike_core.cli.console import note, open_data, open_model, show
-from spike_core.learning.model_file import HEADER, load_model
+from spike_core.formats.model_file import HEADER, load_model
 from spike_core.recordings.load import Reading, is_bag, is_data, load_data, split_of
 from spike_core.recordings.text import blaming
 from spike_core.reports.describe import describe_data, describe_model

@@ -7,8 +7,8 @@ from typing import Any
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.files import atomic_write
 from spike_core.cli.console import note, open_data, open_model, progress_bars, show
+from spike_core.formats.model_file import save_model
 from spike_core.learning import training
-from spike_core.learning.model_file import save_model
 from spike_core.recordings.load import Reading, split_of
 from spike_core.recordings.recording import Recording
 from spike_core.recordings.splits import hold_out

@@ -63,6 +63,9 @@ class Code(Encoder):
     def shape(self) -> tuple[int, int]:
         return self.channels, self.channels * {"skip": 0, "interval": 1}.get(self.code, self.slots)
 
+    def content(self) -> tuple[str, list[Array]]:
+        return self.code, [np.array(self.shape)]
+
     def new_state(self) -> Array:
         return resting_state(2, self.channels)
 

@@ -16,7 +16,7 @@ class Device:
         self._resting = frontend.encoder.new_state()
         self._state = aligned(self._resting)
         self.load(frontend)
-        self._noise = np.random.default_rng(frontend.identity)
+        self._noise = np.random.default_rng(frontend.origin)
         self._noise_size = frontend.hardware.threshold_noise
         self._skip_at = frontend.encoder.shape[1]
         self._resize(1)
@@ -71,7 +71,7 @@ def _on_hardware(frontend: Frontend) -> Encoder:
     mismatch, bits = frontend.hardware.weight_mismatch, frontend.hardware.weight_bits
     if not mismatch and not bits:
         return frontend.encoder
-    rng = np.random.default_rng(frontend.identity)
+    rng = np.random.default_rng(frontend.origin)
 
     def imperfect(weights: Array) -> Array:
         if bits == 1:

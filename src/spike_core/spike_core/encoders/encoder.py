@@ -44,6 +44,13 @@ class Encoder(ABC):
     def run(self, ticks: Array, state: Array, spikes: Array) -> None:
         """Encode standardised ticks[tick, channel] into the first columns of `spikes`."""
 
+    @abstractmethod
+    def content(self) -> tuple[str, list[Array]]:
+        """The name of its kind, and every number that shapes its spikes.
+
+        An encoder's identity is a hash of these, so they must stay the same in every release.
+        """
+
     def with_weights(self, change: Callable[[Array], Array]) -> "Encoder":
         """A copy with `change` applied to each weight matrix."""
         return self

@@ -1,9 +1,11 @@
 """An encoder with all that it needs: channels, tick rate, normalisation and an identity."""
 
 import hashlib
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -55,8 +57,8 @@ class Frontend:
     window: int  # ticks in a pattern
     norm: Array  # each channel's mean and scale
     encoder: Encoder
-    identity: int  # stays the same while the encoder adapts
-    revision: int = 0  # counts its adaptations
+    origin: int  # its identity when it was built; stays the same while it adapts or is tuned
+    revision: int = 0  # counts its adaptations and tunings
 
     def __post_init__(self) -> None:
         limits.require("channels", len(self.channels), limits.CHANNELS)
@@ -66,6 +68,17 @@ class Frontend:
         fits = self.encoder.shape[0] == len(self.channels) and self.norm[1].min() > 0
         if not fits or self.window < 1 or self.tick_rate < 1e-3:
             raise SpikeError("the encoder does not fit its channels, window or tick rate")
+
+    @cached_property
+    def identity(self) -> int:
+        """A 63-bit hash of the content. It leaves out the tuning: hardware and tick rate."""
+        kind, arrays = self.encoder.content()
+        arrays = [self.norm, *arrays]
+        outline = [kind, self.channels, self.window, self.neurons, [a.shape for a in arrays]]
+        digest = hashlib.sha256(json.dumps(outline).encode())
+        for array in arrays:
+            digest.update(array.astype("<f8").tobytes())
+        return int.from_bytes(digest.digest()[:8], "big") >> 1
 
     @property
     def neurons(self) -> int:
@@ -113,9 +126,8 @@ def calibrate(
     calibration = Calibration([_standardised(x, norm) for x in examples], window, blind)
     rng = np.random.default_rng(settings.seed)
     encoder = BUILDERS[settings.encoder].build(settings, calibration, rng)
-    digest = hashlib.sha256(repr((settings, channels, window, blind)).encode() + norm.tobytes())
-    identity = int.from_bytes(digest.digest()[:7], "big")
-    return Frontend(settings, hardware, tuple(channels), window, norm, encoder, identity)
+    built = Frontend(settings, hardware, tuple(channels), window, norm, encoder, origin=0)
+    return replace(built, origin=built.identity)
 
 
 def stream_window(settings: EncoderSettings) -> int:

@@ -36,6 +36,9 @@ class Population(Encoder):
     def shape(self) -> tuple[int, int]:
         return int(self.layers.sizes[0]), int(self.layers.sizes[1])
 
+    def content(self) -> tuple[str, list[Array]]:
+        return "population", list(self.layers.views()[0])
+
     def new_state(self) -> Array:
         return self.layers.new_state()
 

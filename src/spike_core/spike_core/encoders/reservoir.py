@@ -96,6 +96,9 @@ class Reservoir(Encoder):
         """Past states that must be kept."""
         return int(self.delays[:-1].max()) + 1
 
+    def content(self) -> tuple[str, list[Array]]:
+        return "reservoir", [self.weights, self.delays, np.array([self.squash])]
+
     def new_state(self) -> Array:
         return resting_state(PAST + self.memory, self.weights.shape[1])
 

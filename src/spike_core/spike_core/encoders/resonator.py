@@ -119,6 +119,9 @@ class Resonators(Encoder):
     def shape(self) -> tuple[int, int]:
         return self.mix.shape[0], self.mix.shape[1]
 
+    def content(self) -> tuple[str, list[Array]]:
+        return "resonator", [self.mix, *self.bank]
+
     def new_state(self) -> Array:
         state = resting_state(7, self.shape[1])
         # Staggered, so that neurons that are always above their level do not fire in step.

@@ -21,7 +21,7 @@ def quiet(stage: str, done: int, total: int) -> None:
 class Feedback(NamedTuple):
     """dE/dO[tick, neuron], for an encoder that learns too."""
 
-    encoder: int
+    encoder: int  # its origin
     stamp_ns: int
     learning_rate: float
     signal: Array
@@ -60,19 +60,23 @@ class Learner(ABC):
         self,
         frontend: Frontend,
         settings: NetworkSettings,
-        clip: Clip,
+        clips: Sequence[Clip],
         label: int,
         lesson: int,
-        hurry: bool,
     ) -> tuple["Learner", list[Feedback]]:
-        """After one more example. A `label` past the last class adds a class.
-
-        `hurry` says that more are waiting, so work that can be put off should be.
-        """
+        """After these examples of one class. A `label` past the last class adds a class."""
 
     @abstractmethod
     def without(self, label: int) -> "Learner": ...
 
-    def settled(self) -> "Learner":
-        """With any work done that `taught` has put off."""
-        return self
+    @abstractmethod
+    def merged(self, label: int, into: int) -> "Learner":
+        """Without the class `label`, whose input now belongs to the class `into`."""
+
+    def examples(self) -> dict[int, int]:
+        """The count of remembered examples, by label."""
+        return {}
+
+    def recall(self) -> dict[int, float]:
+        """The share of remembered examples that are labelled rightly, by label."""
+        return {}

@@ -8,6 +8,7 @@ from spike_core.base.errors import SpikeError, listing
 from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.learner import Feedback, Learner
+from spike_core.learning.names import check_new_name
 from spike_core.learning.per_step import StepLearner
 from spike_core.learning.pooled import PooledLearner
 from spike_core.learning.raster import Clip
@@ -40,29 +41,55 @@ class Model:
         return replace(Model.blank(frontend, self.settings), lessons=self.lessons)
 
     def taught(
-        self, name: str, clips: Sequence[Clip], new_lesson: bool, hurry: bool
+        self, name: str, clips: Sequence[Clip], new_lesson: bool
     ) -> tuple["Model", list[Feedback]]:
+        """After a lesson, or a further part of one. The result depends on nothing else."""
+        self.check_name(name)
+        if not clips:
+            raise SpikeError(f"the lesson {name!r} holds no data")
         classes = self.classes if name in self.classes else (*self.classes, name)
         limits.check_classes(classes)
-        learner, lessons, feedback = self.learner, self.lessons + new_lesson, []
-        for clip in clips:
-            learner, signals = learner.taught(
-                self.frontend, self.settings, clip, classes.index(name), lessons, hurry
-            )
-            feedback += signals
+        lessons = self.lessons + new_lesson
+        learner, feedback = self.learner.taught(
+            self.frontend, self.settings, clips, classes.index(name), lessons
+        )
         return replace(self, classes=classes, learner=learner, lessons=lessons), feedback
 
     def without(self, name: str) -> "Model":
+        learner = self.learner.without(self._label(name))
+        return replace(self, classes=self._others(name), learner=learner)
+
+    def renamed(self, old: str, new: str) -> "Model":
+        """With the class `old` called `new`. If there is such a class, the two become one."""
+        label = self._label(old)
+        if new == old:
+            raise SpikeError(f"the class {old!r} has that name already")
+        if new in self.classes:
+            learner = self.learner.merged(label, self._label(new))
+            return replace(self, classes=self._others(old), learner=learner)
+        check_new_name(new, self._others(old))
+        return replace(self, classes=tuple(new if name == old else name for name in self.classes))
+
+    def check_name(self, name: str) -> None:
+        """Refuse a name that cannot be taught, with the reason. A class's own name always can."""
+        if name not in self.classes:
+            check_new_name(name, self.classes)
+
+    def examples(self) -> dict[str, int]:
+        """How many examples of each class are remembered. The per-step loss remembers none."""
+        return {self.classes[label]: count for label, count in self.learner.examples().items()}
+
+    def recall(self) -> dict[str, float]:
+        """For each class, the share of its remembered examples that are labelled rightly now."""
+        return {self.classes[label]: share for label, share in self.learner.recall().items()}
+
+    def _label(self, name: str) -> int:
         if name not in self.classes:
             raise SpikeError(f"there is no class {name!r}, only {listing(self.classes)}")
-        classes = tuple(other for other in self.classes if other != name)
-        return replace(
-            self, classes=classes, learner=self.learner.without(self.classes.index(name))
-        )
+        return self.classes.index(name)
 
-    def settled(self) -> "Model":
-        learner = self.learner.settled()
-        return self if learner is self.learner else replace(self, learner=learner)
+    def _others(self, name: str) -> tuple[str, ...]:
+        return tuple(other for other in self.classes if other != name)
 
 
 def learner_type(frontend: Frontend, settings: NetworkSettings) -> type[Learner]:

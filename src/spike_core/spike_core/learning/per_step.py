@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from spike_core.base.arrays import Array, expect, f32
+from spike_core.base.errors import SpikeError
 from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.calibration import fit_sharpness
@@ -72,10 +73,9 @@ class StepLearner(Learner):
         self,
         frontend: Frontend,
         settings: NetworkSettings,
-        clip: Clip,
+        clips: Sequence[Clip],
         label: int,
         lesson: int,
-        hurry: bool,
     ) -> tuple["StepLearner", list[Feedback]]:
         learner = self._with_outputs(list(range(max(label + 1, self.network.shape[1]))))
         # The last moment nears 1 with experience, so an untrained network takes full steps.
@@ -83,7 +83,12 @@ class StepLearner(Learner):
         layers, feedback, schedule = learner.network.layers, [], self.schedule
         if schedule.sum() == 1:  # never trained, so no schedule was learned
             schedule = np.diff(np.arange(PARTS + 1) * (settings.updates + 1) // PARTS) > 0
-        for start, stop in _sequences(clip.first, clip.stop, clip.segment, frontend.window):
+        sequences = [
+            (clip, start, stop)
+            for clip in clips
+            for start, stop in _sequences(clip.first, clip.stop, clip.segment, frontend.window)
+        ]
+        for clip, start, stop in sequences:
             spikes = clip.raster.read(start, stop)
             signal = np.zeros(spikes.shape, f32) if frontend.learns else None
             learn_sequence(
@@ -91,11 +96,17 @@ class StepLearner(Learner):
             )
             if signal is not None:
                 stamp_ns = clip.stamp_ns + (start - clip.first) * frontend.period_ns
-                feedback.append(Feedback(frontend.identity, stamp_ns, rate, signal))
+                feedback.append(Feedback(frontend.origin, stamp_ns, rate, signal))
         return learner, feedback
 
     def without(self, label: int) -> "StepLearner":
         return self._with_outputs([k for k in range(self.network.shape[1]) if k != label])
+
+    def merged(self, label: int, into: int) -> "StepLearner":
+        raise SpikeError(
+            "a model with loss `step` remembers no examples, so it cannot merge classes: "
+            "forget one, and teach its input as the other"
+        )
 
     def _with_outputs(self, kept: list[int]) -> "StepLearner":
         """A copy with these output neurons, any past the last being new."""
@@ -117,5 +128,5 @@ class StepLearner(Learner):
 def _sequences(first: int, stop: int, segment: bool, window: int) -> list[tuple[int, int]]:
     """A segment is one sequence. A stream is cut into windows."""
     count = 1 if segment else max(1, round((stop - first) / window))
-    edges = np.linspace(first, stop, count + 1).astype(int).tolist()
+    edges = [first + (stop - first) * part // count for part in range(count + 1)]
     return list(pairwise(edges))

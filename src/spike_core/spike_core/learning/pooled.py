@@ -33,7 +33,6 @@ class PooledLearner(Learner):
     base: Array  # see `readout.solve`
     moments: Array
     head_moments: Array
-    unsolved: tuple[Memory, ...] = ()  # examples that the readout has yet to take in
 
     def __post_init__(self) -> None:
         inputs, classes = self.network.shape
@@ -93,58 +92,70 @@ class PooledLearner(Learner):
         self,
         frontend: Frontend,
         settings: NetworkSettings,
-        clip: Clip,
+        clips: Sequence[Clip],
         label: int,
         lesson: int,
-        hurry: bool,
     ) -> tuple["PooledLearner", list[Feedback]]:
         stride = max(1, frontend.window // 4)
-        ends = example_ends(clip.first - clip.start, clip.stop - clip.start, stride, clip.segment)
-        blocks = clip.raster.blocks(clip.start, clip.stop)
-        features, windows = cut_examples(self.network, blocks, ends, clip.segment, frontend.window)
-        new = Memory.of(features, label, lesson, not clip.segment)
+        parts, windows = [], []
+        for clip in clips:
+            first, stop = clip.first - clip.start, clip.stop - clip.start
+            ends = example_ends(first, stop, stride, clip.segment)
+            blocks = clip.raster.blocks(clip.start, clip.stop)
+            features, own = cut_examples(self.network, blocks, ends, clip.segment, frontend.window)
+            parts.append(Memory.of(features, label, lesson, not clip.segment))
+            windows += [(window, row) for window, row in zip(own, features, strict=True)][::-4]
+        examples = self.memory.joined(*parts).bounded()
         if label == self.network.shape[1]:
-            return replace(
-                self._with_classes(label + 1), unsolved=(*self.unsolved, new)
-            ).settled(), []
+            return self._with_classes(label + 1)._solved(examples), []
 
-        weights = raw_weights(self.network)
-        scores = features.astype(f32) @ weights[:, :-1].T + weights[:, -1]
-        logits = self.network.constants[pooled.SHARPNESS] * scores
         trainer = hidden.HiddenTrainer(self.network, self.moments, self.head_moments)
-        for index in range(len(ends) - 1, -1, -4):  # windows that do not overlap
-            trainer.learn(
-                windows[index], logits[index], label, _ONLINE_RATE * settings.learning_rate
-            )
+        for window, row in windows:
+            logits = self.network.constants[pooled.SHARPNESS] * self._scores(row)
+            trainer.learn(window, logits, label, _ONLINE_RATE * settings.learning_rate)
         learner = replace(
             self,
             network=trainer.network,
             moments=trainer.moments,
             head_moments=trainer.head_moments,
-            unsolved=(*self.unsolved, new),
         )
-        # Solving is the dear part, so it waits while the readout is already right.
-        wrong = not hurry and (scores.argmax(axis=1) != label).all()
-        overdue = sum(map(len, learner.unsolved)) > len(self.memory) // 2
-        return learner.settled() if wrong or overdue else learner, []
+        return learner._solved(examples), []
 
-    def settled(self) -> "PooledLearner":
-        if not self.unsolved:
-            return self
-        return self._solved(self.memory.joined(*self.unsolved).bounded())
+    def merged(self, label: int, into: int) -> "PooledLearner":
+        base = np.pad(self.base, ((0, self.network.shape[1] - len(self.base)), (0, 0)))
+        base[into] += base[label]
+        labels = np.where(self.memory.labels == label, into, self.memory.labels)
+        examples = replace(self.memory, labels=labels)
+        return replace(self, memory=examples, base=base if len(self.base) else self.base).without(
+            label
+        )
+
+    def examples(self) -> dict[int, int]:
+        return dict(enumerate(np.bincount(self.memory.labels).tolist()))
+
+    def recall(self) -> dict[int, float]:
+        labels = self.memory.labels
+        if not len(labels):
+            return {}
+        right = self._scores(self.memory.features).argmax(axis=1) == labels
+        return {int(k): float(right[labels == k].mean()) for k in np.unique(labels)}
+
+    def _scores(self, features: Array) -> Array:
+        weights = raw_weights(self.network)
+        return features.astype(f32) @ weights[:, :-1].T + weights[:, -1]
 
     def without(self, label: int) -> "PooledLearner":
         classes = self.network.shape[1]
         rest = self._rearranged([k for k in range(classes) if k != label])
         rest = replace(rest, base=self.base[np.arange(len(self.base)) != label])
-        return rest._solved(self.memory.joined(*self.unsolved).without(label).bounded())
+        return rest._solved(self.memory.without(label))
 
     def _solved(self, examples: Memory) -> "PooledLearner":
         network = self.network
         if len(examples):
             network = solve(network, examples, [self.penalty], self.base).network
             network = hidden.HiddenTrainer(network, self.moments, self.head_moments).network
-        return replace(self, network=network, memory=examples, unsolved=())
+        return replace(self, network=network, memory=examples)
 
     def _with_classes(self, count: int) -> "PooledLearner":
         grown = self._rearranged(list(range(count)))

@@ -6,13 +6,13 @@ from typing import Any
 
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
-from spike_core.base.limits import check_classes
 from spike_core.base.node_settings import ALL_GROUPS
 from spike_core.base.schema import refuse_unknown
 from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
 from spike_core.encoders.frontend import calibrate, stream_window
 from spike_core.learning.learner import Progress, Track, quiet
 from spike_core.learning.model import Model, learner_type
+from spike_core.learning.names import check_training_names
 from spike_core.recordings.recording import Recording
 from spike_core.sampling.grid import lay_on_grid, sensor_rate
 from spike_core.sampling.ticks import Ticks, joined
@@ -27,7 +27,7 @@ def train(
     classes = tuple(sorted({i.label for recording in recordings for i in recording.intervals}))
     if not classes:
         raise SpikeError("the data has no labels")
-    check_classes(classes)
+    check_training_names(classes)
     channels = recordings[0].channels
     settings = replace(settings, tick_rate=settings.tick_rate or sensor_rate(recordings))
     segments = any(recording.segments for recording in recordings)

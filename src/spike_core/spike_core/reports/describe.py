@@ -17,6 +17,7 @@ def describe_model(model: Model, path: Path) -> dict[str, Any]:
     frontend = model.frontend
     return {
         "classes": list(model.classes),
+        "examples": model.examples(),
         "channels": list(frontend.channels),
         "trained_on": "segments" if model.segments else "streams",
         "tick_rate": frontend.tick_rate,

@@ -28,7 +28,6 @@ class BackgroundTeacher:
         self._lock = threading.Lock()
         self.queued = self._queued_bytes = 0
         self._unsaved_since: float | None = None
-        self._settle_wanted = False
         self.save_error = ""
         self.feedback: SimpleQueue[Feedback] = SimpleQueue()
 
@@ -55,9 +54,9 @@ class BackgroundTeacher:
             )
 
         def work() -> str:
-            if frontend.identity != self._teacher.model.frontend.identity:
+            if frontend.origin != self._teacher.model.frontend.origin:
                 self._leave_model()
-            for feedback in self._teacher.teach(lesson, frontend, hurry=self.queued > 1):
+            for feedback in self._teacher.teach(lesson, frontend):
                 self.feedback.put(feedback)
             self._changed()
             return f"learning {lesson.label!r}" if lesson.new else ""
@@ -88,7 +87,6 @@ class BackgroundTeacher:
 
     def save(self, name: str, overwrite: bool) -> "Future[str]":
         def work() -> str:
-            self._teacher.settle()
             return f"saved {self._keeper.save(self._teacher.model, name, overwrite)}"
 
         return self._submit(work)
@@ -116,12 +114,9 @@ class BackgroundTeacher:
 
         self._submit(work)
 
-    def poll(self, teaching: bool) -> None:
-        """Call often. Finishes put-off work once `teaching` stops, and autosaves when due."""
-        if not self.queued and self._settle_wanted and not teaching:
-            self._settle_wanted = False
-            self._submit(lambda: self._teacher.settle() or "")  # type: ignore[func-returns-value]
-        elif not self.queued and self._save_due():
+    def poll(self) -> None:
+        """Call often. Autosaves when due."""
+        if not self.queued and self._save_due():
             self._submit(str)
 
     def close(self) -> None:
@@ -155,7 +150,6 @@ class BackgroundTeacher:
             self.queued, self._queued_bytes = self.queued + jobs, self._queued_bytes + size
 
     def _changed(self) -> None:
-        self._settle_wanted = True
         self._unsaved_since = self._unsaved_since or time.monotonic()
 
     def _save_due(self) -> bool:
@@ -165,7 +159,6 @@ class BackgroundTeacher:
 
     def _autosave(self) -> None:
         try:
-            self._teacher.settle()
             self._keeper.keep(self._teacher.model)
             self._unsaved_since, self.save_error = None, ""
         except SpikeError as error:

@@ -8,7 +8,7 @@ from spike_core.base.arrays import Array
 class Block(NamedTuple):
     """A run of ticks. `spikes` belongs to its producer, and is good until the next block."""
 
-    encoder: int  # its identity
+    encoder: int  # its origin
     epoch: int  # changes whenever the encoder resets
     first: int  # tick
     period_ns: int

@@ -29,7 +29,7 @@ class Classifier:
         old, self.model = self.model, model
         self._network, self._classes = model.learner.network, model.classes
         self._window = model.frontend.window
-        source, state = (model.frontend.identity, model.frontend.neurons), self._network.new_state()
+        source, state = (model.frontend.origin, model.frontend.neurons), self._network.new_state()
         if source != self._source or [a.shape for a in state] != [a.shape for a in self._state]:
             self._source, self._state, self._age = source, state, 0
         if old is None or old.classes != model.classes:

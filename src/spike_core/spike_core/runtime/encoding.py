@@ -22,7 +22,7 @@ _HISTORY_TICKS = 8192  # of samples, for marks and feedback that come late
 class Encoding:
     def __init__(self, frontend: Frontend, epoch: int = 0) -> None:
         self.device, self._epoch = Device(frontend), epoch
-        self._identity, self._period_ns = frontend.identity, frontend.period_ns
+        self._origin, self._period_ns = frontend.origin, frontend.period_ns
         self._starts: list[int] = []  # of segments, sorted
         self._stops: dict[int, float] = {}
         self._segment: int | None = None  # the start of the one that is open
@@ -43,9 +43,7 @@ class Encoding:
     def go_on(self, first: int, samples: Array) -> Block:
         """`feed` for a few more ticks of a stream that no mark or feedback will come back to."""
         spikes = self.device.encode(samples)
-        return Block(
-            self._identity, self._epoch, first, self._period_ns, spikes, False, False, False
-        )
+        return Block(self._origin, self._epoch, first, self._period_ns, spikes, False, False, False)
 
     def mark(self, start_ns: int, end_ns: int | None) -> None:
         """Note a segment. Topics race, so its first ticks may have passed: see `catch_up`."""
@@ -85,9 +83,7 @@ class Encoding:
         """End the open segment, if there is one."""
         if self._segment is not None:
             self._segment, nothing = None, np.empty((0, self.device.frontend.neurons), np.uint8)
-            yield Block(
-                self._identity, self._epoch, self._next, self._period_ns, nothing, True, True
-            )
+            yield Block(self._origin, self._epoch, self._next, self._period_ns, nothing, True, True)
 
     def apply(self, feedback: Feedback) -> bool:
         """Learn from the classifier's signal. False if it is foreign, malformed or too late."""
@@ -99,7 +95,7 @@ class Encoding:
             for t in self._history
             if t.stop > first and t.first < stop
         ]
-        usable = frontend.learns and feedback.encoder == frontend.identity and parts
+        usable = frontend.learns and feedback.encoder == frontend.origin and parts
         if not usable or signal.shape != (sum(map(len, parts)), frontend.neurons):
             return False
         if not (np.abs(signal) < 1e6).all() or not 0 <= feedback.learning_rate <= 1:
@@ -128,7 +124,7 @@ class Encoding:
             inside, self._next = self._segment is not None, until
             if ends:
                 self._segment = None
-            yield Block(self._identity, self._epoch, at, period_ns, spikes, inside, ends, stale)
+            yield Block(self._origin, self._epoch, at, period_ns, spikes, inside, ends, stale)
             at = until
 
     def _segment_at(self, tick: int) -> tuple[int | None, float]:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from spike_core.base.errors import SpikeError
 from spike_core.base.node_settings import KeepingSettings
+from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning.model import Model
-from spike_core.learning.model_file import load_model, save_model
 
 
 class Keeper:

@@ -97,7 +97,6 @@ def adapt(
                     lessons.request(part.label, part.start_ns, None, 0)
             teach_due(lessons, teacher, encoding)
         progress("Teaching", done + 1, len(recordings))
-    teacher.settle()
     return teacher.model
 
 

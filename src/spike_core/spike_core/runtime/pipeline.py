@@ -18,8 +18,8 @@ from spike_core.base.settings import (
     NetworkSettings,
 )
 from spike_core.encoders.frontend import calibrate, stream_window
+from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning.model import Model
-from spike_core.learning.model_file import load_model, save_model
 from spike_core.network.decision import Label
 from spike_core.recordings.channels import numbered
 from spike_core.runtime.block import Block
@@ -64,7 +64,6 @@ class Pipeline:
 
     @property
     def model(self) -> Model:
-        self._learn(settle=True)
         return self._teacher.model
 
     @property
@@ -102,21 +101,21 @@ class Pipeline:
             self.classify(segment)
             last_s = np.shape(segment)[0] * self._period_ns / 1e9
         self._lessons.request(label, None, None, last_s)
-        self._learn(settle=True)
+        self._learn()
 
     def hold(self, label: str) -> None:
         """Teach all that is fed from now on as `label`, until it is held as ""."""
         self._lessons.hold(label)
-        self._learn(settle=not label)
+        self._learn()
 
     def forget(self, label: str) -> None:
         self._teacher.forget(label)
-        self._learn(settle=True)
+        self._learn()
 
     def undo(self) -> str:
         """Take back the last lesson or forgetting, and say which it was."""
         description = self._teacher.undo()
-        self._learn(settle=True)
+        self._learn()
         return description
 
     def save(self, path: str | Path) -> None:
@@ -137,14 +136,12 @@ class Pipeline:
         """Classify, then learn."""
         labels = self._classifier.process(block)
         if self._lessons.record(block):
-            self._learn(settle=False)
+            self._learn()
         return labels
 
-    def _learn(self, settle: bool) -> None:
+    def _learn(self) -> None:
         teacher = self._teacher
         teach_due(self._lessons, teacher, self._encoding)
-        if settle:
-            teacher.settle()
         if teacher.model is not self._classifier.model:
             self._classifier.use(teacher.model)
         refusals, self._lessons.refusals = self._lessons.refusals, []

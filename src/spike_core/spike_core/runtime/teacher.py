@@ -19,19 +19,16 @@ class Teacher:
         self._before: deque[tuple[Model, str]] = deque(maxlen=UNDO_STEPS)
         self._held = ""  # the label of the lesson that may still go on
 
-    def teach(self, lesson: Lesson, frontend: Frontend, hurry: bool = False) -> list[Feedback]:
+    def teach(self, lesson: Lesson, frontend: Frontend) -> list[Feedback]:
         """`frontend` made the lesson's spikes. If it is foreign, the model moves over to it."""
         model, new = self.model, lesson.new or lesson.label != self._held
-        if frontend.identity != model.frontend.identity:
+        if frontend.origin != model.frontend.origin:
             model, new = model.moved_to(frontend), True
-        model, feedback = model.taught(lesson.label, lesson.clips, new, hurry)
+        model, feedback = model.taught(lesson.label, lesson.clips, new)
         if new:
             self._before.append((self.model, f"the lesson {lesson.label!r}"))
         self.model, self._held = model, lesson.label
         return feedback
-
-    def settle(self) -> None:
-        self.model = self.model.settled()
 
     def forget(self, name: str) -> None:
         self.switch(self.model.without(name), f"forgetting {name!r}")
@@ -45,14 +42,14 @@ class Teacher:
         if not self._before:
             raise SpikeError("there is nothing to undo")
         model, description = self._before.pop()
-        frontend, self.model, self._held = self.model.frontend, model.settled(), ""
+        frontend, self.model, self._held = self.model.frontend, model, ""
         self.follow(frontend)
         return description
 
     def follow(self, frontend: Frontend) -> None:
         """Keep up with the live encoder, as it adapts or is tuned."""
         own = self.model.frontend
-        if frontend.identity == own.identity and frontend.revision > own.revision:
+        if frontend.origin == own.origin and frontend.revision > own.revision:
             self.model = replace(self.model, frontend=frontend)
 
     def tune(self, learning_rate: float) -> None:

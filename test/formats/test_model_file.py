@@ -6,7 +6,7 @@ import pytest
 
 from spike_core import Pipeline, SpikeError, load_model, save_model, train
 from spike_core.base.settings import ENCODERS
-from spike_core.learning.model_file import HEADER
+from spike_core.formats.model_file import HEADER
 from support import motion, segments
 
 
@@ -97,7 +97,7 @@ def test_the_fields_of_format_1(tmp_path):
         visit(json.loads(zipfile.Path(tmp_path / "m.spike", HEADER).read_text())["content"])
     assert parts == {
         "Model": "frontend settings classes learner segments lessons",
-        "Frontend": "settings hardware channels window norm encoder identity revision",
+        "Frontend": "settings hardware channels window norm encoder origin revision",
         "EncoderSettings": "encoder tick_rate window_s neurons density skip topology slots seed",
         "HardwareSettings": "threshold_scale weight_mismatch threshold_noise weight_bits",
         "NetworkSettings": (
@@ -108,7 +108,7 @@ def test_the_fields_of_format_1(tmp_path):
         "Population": "layers moments",
         "Code": "code channels slots",
         "Layers": "sizes params",
-        "PooledLearner": "network memory penalty base moments head_moments unsolved",
+        "PooledLearner": "network memory penalty base moments head_moments",
         "PooledNetwork": "lines readout constants layers head",
         "Memory": "features labels lessons streamed",
         "StepLearner": "network moments schedule",

@@ -42,9 +42,8 @@ _DAMAGE = (
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    settled = model.settled()
     with atomic_write(Path(path)) as file:
-        _write(settled, file)
+        file.write(model_to_bytes(model))
 
 
 def load_model(path: str | Path) -> Model:
@@ -55,6 +54,18 @@ def load_model(path: str | Path) -> Model:
         raise SpikeError(f"{path}: {error.strerror}") from error
     except SpikeError as error:
         raise SpikeError(f"{path}: {error}") from error
+
+
+def model_to_bytes(model: Model) -> bytes:
+    """A zip file. The same model always gives the same bytes."""
+    buffer = io.BytesIO()
+    _write(model, buffer)
+    return buffer.getvalue()
+
+
+def model_from_bytes(data: bytes) -> Model:
+    """Members of the zip file that are no part of the model are ignored."""
+    return _read(io.BytesIO(data), Model)
 
 
 def frontend_to_bytes(frontend: Frontend) -> bytes:
@@ -117,4 +128,7 @@ def _build(value: Any, archive: zipfile.ZipFile) -> Any:
         data = io.BytesIO(archive.read(value["array"]))
         return np.ascontiguousarray(np.load(data, allow_pickle=False))
     fields = {name: _build(field, archive) for name, field in value.items() if name != "part"}
+    fields.pop("unsolved", None)
+    if "identity" in fields:
+        fields["origin"] = fields.pop("identity")
     return _PARTS[value["part"]](**fields)
