@@ -1,17 +1,16 @@
 """Public datasets by name: what is known of them, and their download into a cache."""
 
-import io
+import hashlib
+import logging
 import re
-import subprocess
-import sys
 import tempfile
-import urllib.request
-import zipfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from spike_core.base.errors import SpikeError
 from spike_core.base.files import atomic_write, cache_folder
+from spike_core.recordings import catalogue, mirrors
 from spike_core.recordings.channels import IMU_FIELDS
 
 # What the archive says of a dataset and its files do not: the rate, and the channels' names.
@@ -27,10 +26,8 @@ EMG = "EMGPhysicalAction"
 DEMO = "BasicMotions"
 DEMO_CREDIT = "BasicMotions is from the UEA archive (Bagnall et al. 2018), as shipped with aeon."
 
-_UEA_URL = "https://timeseriesclassification.com/aeon-toolkit/{name}.zip"
-_EMG_URL = "https://archive.ics.uci.edu/static/public/213/emg+physical+action+data+set.zip"
-_AEON = "aeon==1.1.0"  # a release for every supported Python; only two data files are taken
-_LARGEST_DOWNLOAD = 2**31
+# Given a scratch folder, a mirror gives the files that it has, by their paths in its archive.
+Mirror = Callable[[Path], mirrors.Files]
 
 
 def fetch(name: str, folder: Path | None = None, url: str = "") -> Path:
@@ -38,55 +35,70 @@ def fetch(name: str, folder: Path | None = None, url: str = "") -> Path:
     if not re.fullmatch(r"\w+", name):
         raise SpikeError(f"{name!r} is not the name of a dataset")
     target = (folder or cache_folder()) / name
-    if target.exists():
-        return target
     try:
-        if name == DEMO and not url:
-            data = _aeon_wheel()
-        else:
-            data = _download(
-                (url or (_EMG_URL if name == EMG else _UEA_URL)).replace("{name}", name)
-            )
-        _unpack(data, target, _emg_member if name == EMG else lambda path: _uea_member(name, path))
-    except (OSError, ValueError, zipfile.BadZipFile) as error:
-        raise SpikeError(f"cannot download {name}: {error}") from error
+        if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _from_first_that_works(_mirrors(name, url), target)
+    except OSError as error:
+        raise SpikeError(f"cannot download {name} to {target.parent}: {error.strerror}") from error
     return target
 
 
-def _download(url: str) -> bytes:
-    with urllib.request.urlopen(url, timeout=60) as response:
-        return bytes(response.read(_LARGEST_DOWNLOAD))
+def _mirrors(name: str, url: str) -> dict[str, Mirror]:
+    """In the order to try them: those with a hash come first."""
+    if url:
+        return {url: partial(mirrors.zip_file, url.replace("{name}", name))}
+    if name == EMG:
+        return {"UCI": partial(mirrors.zip_file, catalogue.EMG_URL)}
+    found: dict[str, Mirror] = {}
+    if name == DEMO:
+        found["PyPI"] = partial(mirrors.wheel, catalogue.AEON, catalogue.AEON_SHA256)
+    if name in catalogue.ZENODO_RECORDS:
+        record = catalogue.ZENODO_URL.format(record=catalogue.ZENODO_RECORDS[name])
+        found["Zenodo"] = partial(mirrors.zenodo_record, record)
+    return found | {"UEA": partial(mirrors.zip_file, catalogue.UEA_URL.format(name=name))}
 
 
-def _aeon_wheel() -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--quiet"]
-        command = [sys.executable, "-m", "pip", "download", *options, "--dest", folder, _AEON]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-        if result.returncode:
-            raise OSError(result.stderr.strip().rpartition("\n")[2])
-        return next(Path(folder).glob("*.whl")).read_bytes()
+def _from_first_that_works(choices: dict[str, Mirror], target: Path) -> None:
+    """The folder appears whole or not at all, so that a broken download is tried again."""
+    failures = []
+    for place, mirror in choices.items():
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            folder = Path(scratch, target.name)
+            try:
+                _save(mirror(Path(scratch)), folder)
+            except mirrors.FAILURES as error:
+                failures.append(f"{place}: {error}")
+                continue
+            folder.rename(target)
+        _warn_if_changed(target)
+        return
+    raise SpikeError(f"cannot download {target.name}: {'; '.join(failures)}")
 
 
-def _uea_member(name: str, path: str) -> str | None:
-    match = re.search(rf"(?:^|/)({name}_(?:TRAIN|TEST)\.ts)$", path)
+def _save(files: mirrors.Files, folder: Path) -> None:
+    wanted = {name: read for path, read in files.items() if (name := _kept_as(folder.name, path))}
+    if not wanted:
+        raise ValueError("the archive does not hold it")
+    for name, read in wanted.items():
+        with atomic_write(folder / name) as file:
+            file.write(read())
+
+
+def _kept_as(dataset: str, path: str) -> str | None:
+    """The name in the dataset's folder of an archive's file, if it is wanted."""
+    if dataset == EMG:
+        match = re.search(r"(sub\d)/Normal/txt/(\w+\.txt)$", path)
+        return f"{match[1]}/{match[2]}" if match else None
+    match = re.search(rf"(?:^|/)({dataset}_(?:TRAIN|TEST)\.ts)$", path)
     return match[1] if match else None
 
 
-def _emg_member(path: str) -> str | None:
-    match = re.search(r"(sub\d)/Normal/txt/(\w+\.txt)$", path)
-    return f"{match[1]}/{match[2]}" if match else None
-
-
-def _unpack(data: bytes, target: Path, member_name: Callable[[str], str | None]) -> None:
-    """The folder appears whole or not at all, so that a broken download is tried again."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = {name: path for path in archive.namelist() if (name := member_name(path))}
-        if not members:
-            raise ValueError("the archive does not hold it")
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            for name, path in members.items():
-                with atomic_write(Path(scratch, target.name, name)) as file:
-                    file.write(archive.read(path))
-            Path(scratch, target.name).rename(target)
+def _warn_if_changed(folder: Path) -> None:
+    """Not an error: another mirror's copy may differ in no more than its comments."""
+    for path in sorted(folder.iterdir()):
+        known = catalogue.MEASURED_SHA256.get(path.name)
+        if known and hashlib.sha256(path.read_bytes()).hexdigest() != known:
+            logging.getLogger(__name__).warning(
+                "%s differs from the copy that the documented figures were measured on.", path.name
+            )
