@@ -46,4 +46,7 @@ def _sync_folder(folder: Path) -> None:
 
 def cache_folder() -> Path:
     """Where downloaded datasets and the demo's model are kept."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spike"
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spike"
+    except RuntimeError as error:  # a container's user may have no home at all
+        raise SpikeError("there is no home folder for downloads: set XDG_CACHE_HOME") from error

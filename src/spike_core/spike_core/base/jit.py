@@ -1,8 +1,10 @@
-"""How kernels are compiled: cached on disk, and free of the interpreter lock."""
+"""How kernels are compiled: cached on disk if possible, and free of the interpreter lock."""
 
 import inspect
+import logging
 import zlib
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,10 +23,20 @@ def kernel(function: Function) -> Function:
     for file in sorted({inspect.getfile(f) for f in imported} - {inspect.getfile(function)}):
         function.__qualname__ += f"_{zlib.crc32(Path(file).read_bytes()):x}"
     # Without Numba's runtime a kernel cannot allocate, and its arrays cost less to pass.
-    compiler = numba.njit(
-        cache=True, nogil=True, fastmath=_FASTMATH, error_model="numpy", _nrt=False
+    compiler = partial(numba.njit, nogil=True, fastmath=_FASTMATH, error_model="numpy", _nrt=False)
+    try:
+        return cast(Function, compiler(cache=True)(function))
+    except RuntimeError:  # Numba can write neither beside the source nor in the home folder
+        _warn_of_no_cache()
+        return cast(Function, compiler(cache=False)(function))
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger(__name__).warning(
+        "No folder can be written to keep the compiled kernels, so every start compiles them. "
+        "Set NUMBA_CACHE_DIR to one that can."
     )
-    return cast(Function, compiler(function))
 
 
 def _is_kernel(value: object) -> bool:
