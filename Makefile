@@ -4,10 +4,10 @@ RUN := source env.sh &&
 # DATA is a folder of datasets; without it they are downloaded. ARGS goes to the script.
 OPTIONS := $(if $(DATA),--data $(DATA)) $(ARGS)
 
-.PHONY: demo setup dev test lint paper accuracy teaching bench docs clean
+.PHONY: demo setup dev test test-install lint paper accuracy teaching bench docs clean
 
 demo: setup
-	@scripts/demo.sh
+	@$(RUN) scripts/demo.sh
 
 setup:
 	@scripts/setup.sh
@@ -17,6 +17,10 @@ dev:
 
 test: lint
 	$(RUN) python -m pytest -n 3 $(ARGS)
+
+# Slow, so not part of `make test`. ARGS may choose 22.04 or 24.04.
+test-install:
+	@scripts/test_install.sh $(ARGS)
 
 lint: dev
 	$(RUN) ruff check . && ruff format --check . && mypy

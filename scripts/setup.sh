@@ -16,7 +16,7 @@ install() {
   [ "$stamp" -nt "requirements/$1.txt" ] && return
   echo "Installing requirements/$1.txt"
   "$venv/bin/python" -m pip install -r "requirements/$1.txt" "${@:2}" >"$venv/pip.log" 2>&1 ||
-    fail "pip failed: $(tail -n 1 "$venv/pip.log") (all of it is in .venv/pip.log)"
+    fail "pip failed: $(grep -i ^error "$venv/pip.log" | head -n 1) (all of it is in .venv/pip.log)"
   touch "$stamp"
 }
 
@@ -60,18 +60,20 @@ changed=$(find src/*/{setup.py,package.xml} src/spike_msgs launch config -newer 
 if [ -n "$changed" ]; then
   headers=$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')
   [ -f "$headers/Python.h" ] || fail "Install Python's headers (python3-dev): ROS messages need them."
-  if [ -f "$venv/wheels" ]; then
-    # The wheels name the include folders of the machine that built them.
-    numpy_headers=$(python -c 'import numpy; print(numpy.get_include())')
-    sed -i "s|\(INTERFACE_INCLUDE_DIRECTORIES\) \"/opt/python/[^\"]*\"|\1 \"$headers;$numpy_headers\"|" \
-      "$venv"/share/*/cmake/*generator_pyExport.cmake
-  fi
+  [ ! -f "$venv/wheels" ] || scripts/point_wheels_at_headers.sh "$venv"
   echo "Building the workspace"
   python -m colcon build --base-paths src --symlink-install \
     --cmake-args -DBUILD_TESTING=OFF "-DPython3_EXECUTABLE=$venv/bin/python" >"$venv/colcon.log" 2>&1 ||
     fail "colcon failed: see .venv/colcon.log"
   . ./env.sh
+fi
+
+# Every time: the system's packages show through the venv, and they can change under it.
+python scripts/check_install.py
+if [ -n "$changed" ]; then
   echo "Compiling the kernels"
-  python -c 'from spike_core.runtime import warm_up as w; w.warm_encoders(); w.warm_networks()'
+  python -c 'from spike_core.runtime import warm_up as w; w.warm_encoders(); w.warm_networks()' \
+    2>"$venv/kernels.log" ||
+    fail "The kernels do not compile: $(grep . "$venv/kernels.log" | tail -n 1) (all of it is in .venv/kernels.log)"
   touch install/.built
 fi

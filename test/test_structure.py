@@ -5,6 +5,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from packaging.requirements import Requirement
 
 from spike_core.base.config import read_config
 from support import ROOT
@@ -38,19 +39,38 @@ def test_imports_point_one_way():
         )
 
 
+def core_requirements():
+    lines = re.findall(r'^ {8}"(.+?)",', (CORE.parent / "setup.py").read_text(), re.MULTILINE)
+    return {Requirement(line).name: line for line in lines}
+
+
 def test_the_core_imports_only_what_it_requires_and_so_no_ros():
-    required = re.findall(
-        r'^ {8}"(\w+[>=.\d]*)",$', (CORE.parent / "setup.py").read_text(), re.MULTILINE
-    )
-    assert set(required) <= set((ROOT / "requirements" / "base.txt").read_text().split())
-    modules = {
-        {"pillow": "PIL", "pyyaml": "yaml"}.get(n, n)
-        for n in (r.partition(">")[0] for r in required)
-    }
-    assert {name[0] for name in imports(CORE)} - sys.stdlib_module_names == modules | {
-        "spike_core",
-        "torch",
-    }
+    required = core_requirements()
+    assert set(required.values()) <= set((ROOT / "requirements" / "base.txt").read_text().split())
+    modules = {{"pillow": "PIL", "pyyaml": "yaml"}.get(name, name) for name in required}
+    modules.remove("coverage")  # it is Numba that imports it
+    imported = {name[0] for name in imports(CORE)} - sys.stdlib_module_names
+    assert imported == modules | {"spike_core", "torch"}
+
+
+@pytest.mark.parametrize(("name", "version"), [("numba", "0.58.0"), ("coverage", "7.4.4")])
+def test_versions_that_break_numba_on_ubuntu_are_ruled_out(name, version):
+    assert version not in Requirement(core_requirements()[name]).specifier
+
+
+def test_rosdep_needs_no_pip_and_brings_what_makes_the_venv():
+    files = (ROOT / "src").glob("*/package.xml")
+    keys = {e.text for f in files for e in ElementTree.parse(f).iter() if e.tag.endswith("depend")}
+    assert {key for key in keys if key.endswith("-pip")} == {"python3-pip"}  # which is apt's
+    assert "python3-venv" in keys
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_colcon_finds_tests_and_runs_them_with_pytest(package):
+    folder = ROOT / "src" / package
+    assert list(folder.glob("test/test_*.py"))
+    # Without this colcon runs unittest, which fails from Python 3.12 on if it finds nothing.
+    assert '"test": ["pytest"]' in (folder / "setup.py").read_text()
 
 
 def test_the_nodes_import_neither_torch_nor_pandas():

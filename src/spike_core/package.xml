@@ -7,17 +7,18 @@
   <maintainer email="maintainers@users.noreply.spike.example">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <!-- Numba, pooch, rosbags and Typer come from pip, into a venv: see docs/install.md. Ubuntu's are
+       missing or too old, and on 24.04 rosdep refuses to run pip. -->
   <exec_depend>python3-matplotlib</exec_depend>
-  <!-- Ubuntu 24.04 has no package of Numba: there it comes from pip. -->
-  <exec_depend condition="$ROS_DISTRO != jazzy and $ROS_DISTRO != kilted">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pandas</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-rich</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
-  <exec_depend>python3-typer</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

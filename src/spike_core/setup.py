@@ -9,17 +9,19 @@ setup(
     package_data={"spike_core": ["py.typed"]},
     python_requires=">=3.10",
     install_requires=[
+        "coverage>=7.6.1",  # Numba imports it if it is there, and fails on an older one
         "matplotlib>=3.5",
-        "numba>=0.57",
+        "numba>=0.57,!=0.58.0",  # 0.58.0 installs beside NumPy 1.21, then refuses to import
         "numpy>=1.21",
         "pandas>=2.0",
         "pillow>=9.1",
+        "pooch>=1.8.2",
         "pyyaml",
         "rich>=12",
         "rosbags>=0.11",
         "typer>=0.16",
     ],
-    extras_require={"torch": ["torch"]},
+    extras_require={"torch": ["torch"], "test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/spike_core"]),
         ("share/spike_core", ["package.xml"]),

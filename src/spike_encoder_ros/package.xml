@@ -23,6 +23,8 @@
   <exec_depend>spike_node_base</exec_depend>
   <exec_depend>std_msgs</exec_depend>
 
+  <test_depend>python3-pytest</test_depend>
+
   <export>
     <build_type>ament_python</build_type>
   </export>

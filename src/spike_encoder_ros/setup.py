@@ -1,12 +1,13 @@
 from glob import glob
 
-from setuptools import setup
+from setuptools import find_packages, setup
 
 setup(
     name="spike_encoder_ros",
     version="0.1.0",
     license="Apache-2.0",
-    packages=["spike_encoder_ros"],
+    packages=find_packages(),
+    extras_require={"test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/spike_encoder_ros"]),
         ("share/spike_encoder_ros", ["package.xml"]),

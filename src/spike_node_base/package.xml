@@ -15,6 +15,8 @@
   <exec_depend>spike_core</exec_depend>
   <exec_depend>spike_msgs</exec_depend>
 
+  <test_depend>python3-pytest</test_depend>
+
   <export>
     <build_type>ament_python</build_type>
   </export>
