@@ -1,0 +1,1 @@
+"""The parts of pipeline.launch.py. They run inside `ros2 launch`, and so import no Numba."""
