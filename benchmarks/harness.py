@@ -2,10 +2,12 @@
 
 import os
 import signal
+import socket
 import subprocess
 import threading
 import time
 import uuid
+from functools import cache
 from pathlib import Path
 
 import rclpy
@@ -14,6 +16,9 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
+from rclpy.serialization import deserialize_message
+
+from spike_node_base.topics import BatchSubscription
 
 PACKAGES = {
     "encoder": "spike_encoder_ros",
@@ -22,12 +27,30 @@ PACKAGES = {
     "view": "snn_classifier_ros",
 }
 DEEP = QoSProfile(depth=5000)
+# Seldom used by people, and their ports lie outside Linux's range of ephemeral ones.
+DOMAINS = range(215, 232)
+
+
+@cache
+def claim_domain():
+    """A domain id that no other test or benchmark here has, and the socket that holds it.
+
+    The socket's name is only a lock, which the kernel frees however this process ends.
+    """
+    lock = socket.socket(socket.AF_UNIX)
+    for domain in DOMAINS:
+        try:
+            lock.bind(f"\0spike-ros-domain-{domain}")
+        except OSError:
+            continue
+        return domain, lock
+    raise RuntimeError(f"over {len(DOMAINS)} test workers and benchmarks are running at once")
 
 
 def stay_local():
     """Keep this process's ROS traffic, and its children's, on this machine and to itself."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 60)
+    os.environ["ROS_DOMAIN_ID"] = str(claim_domain()[0])
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
 
@@ -49,7 +72,7 @@ def wait_for(condition, seconds=30):
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {seconds} s")
-        time.sleep(0.02)
+        time.sleep(0.01)
     return result
 
 
@@ -72,10 +95,14 @@ class Process(subprocess.Popen):
 
 
 class Robot:
-    """A namespace and a ROS home of its own. Leaving it kills every process that it started."""
+    """A namespace and a ROS home of its own. Leaving it kills every process that it started.
 
-    def __init__(self, folder):
+    Every node that it starts gets `executor`.
+    """
+
+    def __init__(self, folder, executor="auto"):
         stay_local()
+        self.executor, self._clients = executor, {}
         self.folder, self.namespace, self.processes = Path(folder), f"/r{uuid.uuid4().hex[:8]}", []
         self.environment = os.environ | {"ROS_HOME": str(self.folder / "ros")}
         self._context = rclpy.Context()
@@ -98,7 +125,9 @@ class Robot:
                 process.wait(10)
             except subprocess.TimeoutExpired:
                 process.kill()
+                process.wait()
         self._leaving = True
+        self._executor.wake()
         self._thread.join()
         self.node.destroy_node()
         self._context.shutdown()
@@ -108,26 +137,43 @@ class Robot:
         self.processes.append(Process(command, log, limit_s, env=self.environment, **options))
         return self.processes[-1]
 
-    def start(self, name, limit_s=120, **parameters):
-        return self.run(node_command(name, self.namespace, parameters), limit_s)
+    def command(self, name, **parameters):
+        return node_command(name, self.namespace, {"executor": self.executor} | parameters)
 
-    def listen(self, kind, topic, qos=DEEP, **options):
+    def start(self, name, limit_s=120, **parameters):
+        return self.run(self.command(name, **parameters), limit_s)
+
+    def listeners(self, topic):
+        """The names of the nodes that subscribe to a topic."""
+        found = self.node.get_subscriptions_info_by_topic(self.node.resolve_topic_name(topic))
+        return [subscription.node_name for subscription in found]
+
+    def listen(self, kind, topic, qos=DEEP, raw=False):
         """A list that fills with the topic's messages."""
         messages = []
-        self.node.create_subscription(kind, topic, lambda m: messages.append(m), qos, **options)
+
+        def keep(batch):
+            messages.extend(batch if raw else [deserialize_message(m, kind) for m in batch])
+
+        profile = QoSProfile(depth=qos) if isinstance(qos, int) else qos
+        BatchSubscription(self.node, kind, topic, profile, keep)
         return messages
 
     def publisher(self, kind, topic, qos=DEEP, listeners=1):
+        """A reliable one repeats what it sends for a listener that learns of the match late."""
         publisher = self.node.create_publisher(kind, topic, qos)
         wait_for(lambda: publisher.get_subscription_count() >= listeners)
-        time.sleep(0.2)  # the subscriber learns of the match a little later
         return publisher
 
+    def client(self, kind, service):
+        """One per service, so that each is discovered only once."""
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+        wait_for(self._clients[service].service_is_ready)
+        return self._clients[service]
+
     def call(self, kind, service, **fields):
-        client = self.node.create_client(kind, service)
-        wait_for(client.service_is_ready)
-        time.sleep(0.05)
-        future = client.call_async(kind.Request(**fields))
+        future = self.client(kind, service).call_async(kind.Request(**fields))
         wait_for(future.done)
         return future.result()
 

@@ -1,25 +1,32 @@
+import os
 import time
+from pathlib import Path
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Imu
 
 from benchmarks.harness import DEEP, Robot, wait_for
+from spike_core.recordings.messages import nanoseconds
 from spike_msgs.msg import Label
 from spike_node_base.conversions import to_time
 from support import PERIOD, motion
 
 START = 1_700_000_000 * 10**9
 
+os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).with_name("quick_discovery.xml"))
+
 
 class Bench(Robot):
     """A robot with an IMU to drive, which keeps its labels and diagnostics."""
 
-    def __init__(self, folder):
-        super().__init__(folder)
+    def __init__(self, folder, executor):
+        super().__init__(folder, executor)
         self.labels = self.listen(Label, "label")
         self._reports = self.listen(DiagnosticArray, "/diagnostics")
         self.stamp_ns, self.imu = START, None
+        self.frame_id = ""
+        self._started_ns = time.time_ns()
 
     def pipeline(self, model=None, encoder=None, classifier=None, qos=DEEP):
         """Start both nodes, and wait until they are joined to each other and to us."""
@@ -34,41 +41,51 @@ class Bench(Robot):
         self.joined()
 
     def joined(self):
-        def listens(name, topic):
-            return name in [
-                s.node_name
-                for s in self.node.get_subscriptions_info_by_topic(f"{self.namespace}/{topic}")
-            ]
-
-        wait_for(
-            lambda: listens("classifier", "spikes") and listens("encoder", "model_encoder"), 90
-        )
+        wait_for(lambda: "classifier" in self.listeners("spikes"), 90)
+        wait_for(lambda: self.node.count_publishers("label"))
+        wait_for(lambda: "encoder" in self.listeners("segment"), 90)
+        # The encoder subscribes only to a publisher that it knows, so this match is mutual.
         wait_for(lambda: not self.imu or self.imu.get_subscription_count())
-        time.sleep(0.4)
 
     def send(self, samples, pause_s=0.0):
+        message = Imu()
+        message.header.frame_id = self.frame_id
+        a, w = message.linear_acceleration, message.angular_velocity
         for row in samples.tolist():
-            message = Imu()
             message.header.stamp = to_time(self.stamp_ns)
-            a, w = message.linear_acceleration, message.angular_velocity
             a.x, a.y, a.z, w.x, w.y, w.z = row
             self.imu.publish(message)
             self.stamp_ns += PERIOD
-            time.sleep(pause_s)
+            if pause_s:
+                time.sleep(pause_s)
 
     def move(self, label, ticks=400, seed=0):
         """Send a motion, and give the label of its last tick."""
-        before = len(self.labels)
+        seen = len(self.labels)
         self.send(motion(label, ticks, seed))
         last = to_time(self.stamp_ns - PERIOD)
-        return wait_for(lambda: [x for x in self.labels[before:] if x.header.stamp == last])[0]
+
+        def arrived():
+            """Looks at each label once, to leave the time to the thread that receives them."""
+            nonlocal seen
+            new = self.labels[seen:]
+            seen += len(new)
+            return [x for x in new if x.header.stamp == last]
+
+        return wait_for(arrived)[0]
 
     def status(self, name, text=""):
         """Wait for a fresh diagnostic, such as "encoder: inputs", whose message holds `text`."""
         self._reports.clear()
+        asked_ns = time.time_ns()
+
+        def fresh(report):
+            """Not one that was already on its way. Stamps in sim time cannot tell."""
+            return not self._started_ns < nanoseconds(report.header.stamp) < asked_ns
 
         def found():
-            statuses = (status for report in list(self._reports) for status in report.status)
+            reports = filter(fresh, list(self._reports))
+            statuses = (status for report in reports for status in report.status)
             return [
                 s for s in statuses if s.name == f"{self.namespace}/{name}" and text in s.message
             ]
@@ -87,9 +104,20 @@ class Bench(Robot):
         )
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "one_executor: the executor cannot matter, so run once")
+
+
+def pytest_generate_tests(metafunc):
+    once = metafunc.definition.get_closest_marker("one_executor")
+    if "robot" in metafunc.fixturenames and not once:
+        metafunc.parametrize("robot", ["auto", "single"], indirect=True)
+
+
 @pytest.fixture
-def robot(tmp_path):
-    with Bench(tmp_path) as bench:
+def robot(tmp_path, request):
+    """Runs a test under the events executor, and under the wait-set one that Humble has."""
+    with Bench(tmp_path, getattr(request, "param", "auto")) as bench:
         yield bench
     for process in bench.processes:
         print(process.log.name, process.output, sep="\n")

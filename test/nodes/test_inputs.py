@@ -59,12 +59,10 @@ def test_zero_stamps_do_not_freeze_either_clock(robot, stream_model, clock):
     for _ in range(120):
         robot.imu.publish(Imu())
         time.sleep(0.01)
-    stamps = [x.header.stamp.sec + x.header.stamp.nanosec / 1e9 for x in robot.labels if x.best]
-    assert (
-        len(stamps) > 60
-        and stamps[0] > started - 1
-        and np.diff(stamps) == pytest.approx(0.01, abs=1e-5)
-    )
+    wait_for(lambda: sum(bool(x.best) for x in robot.labels) > 60)
+    times = [x.header.stamp for x in robot.labels if x.best]
+    stamps = [stamp.sec + stamp.nanosec / 1e9 for stamp in times]
+    assert stamps[0] > started - 1 and np.diff(stamps) == pytest.approx(0.01, abs=1e-5)
     if clock == "stamp":
         wait_for(lambda: robot.imu.publish(Imu()) or "no usable stamps" in robot.encoder.output)
     else:  # it ticks on with no sensor
@@ -123,6 +121,7 @@ def test_the_wrong_channels_are_an_error_that_names_the_topic(robot, stream_mode
     )
 
 
+@pytest.mark.one_executor
 def test_a_node_uses_one_blas_thread(robot):
     robot.environment.pop("OPENBLAS_NUM_THREADS")
     (robot.folder / "counting.py").write_text(
@@ -153,7 +152,7 @@ def test_real_bags_give_the_offline_spikes(robot, name, topics, usable_stamps):
         [b.spikes.copy() for b in encode(Encoding(cold_frontend(recordings, {})), recordings[0])]
     )
     robot.start("encoder", wait_for=["probe"], **{"topics": topics} if topics else {})
-    wait_for(lambda: robot.node.count_subscribers("model_encoder"), 90)
+    wait_for(lambda: robot.node.count_subscribers("segment"), 90)
     assert (
         robot.start(
             "replay", dataset=bag, wait_for=["encoder"], rate=15 if usable_stamps else 4

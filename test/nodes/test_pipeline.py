@@ -35,10 +35,11 @@ def play(robot, model, data, count, rate=20, classifier=None, viewed=False, **co
         **{"learn": False, "wait_for": ["probe", *view]} | common | (classifier or {}),
     )
     robot.joined()
+    probe = ["probe"] * ("probe" in robot.listeners("samples"))
     assert (
-        robot.start("replay", dataset=data, rate=rate, wait_for=["encoder", *view], **common).wait(
-            60
-        )
+        robot.start(
+            "replay", dataset=data, rate=rate, wait_for=["encoder", *probe, *view], **common
+        ).wait(60)
         == 0
     )
 
@@ -49,12 +50,9 @@ def play(robot, model, data, count, rate=20, classifier=None, viewed=False, **co
     return [(label.name, list(label.scores)) for label in labels()]
 
 
-@pytest.mark.parametrize("executor", ["auto", "single"])
-def test_segments_get_the_offline_labels(robot, segment_model, dataset, executor):
+def test_segments_get_the_offline_labels(robot, segment_model, dataset):
     samples = robot.listen(Sample, "samples")
-    assert play(robot, segment_model, dataset, 15, executor=executor) == offline(
-        segment_model, dataset
-    )
+    assert play(robot, segment_model, dataset, 15) == offline(segment_model, dataset)
     assert list(samples[0].data) == load_data(dataset)[0].series[0].samples[0].tolist()
 
 
@@ -177,6 +175,7 @@ def test_recorded_spikes_drive_the_classifier_alone_and_loss_is_counted(robot, s
     assert robot.status("classifier: labels")["lost messages"] == "5"
 
 
+@pytest.mark.one_executor
 @pytest.mark.parametrize(
     ("name", "parameters", "cause"),
     [

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from benchmarks.harness import node_command, wait_for
+from benchmarks.harness import wait_for
 from spike_core.recordings.bag_writer import write_bag
 from support import CLASSES, stream
 
@@ -60,8 +60,9 @@ def test_labels_come_through_loss_and_after_a_cut(hosts, robot, stream_model):
             "ROS_LOCALHOST_ONLY=0",
             "FASTDDS_BUILTIN_TRANSPORTS=UDPv4",
         )
-        command = node_command(name, robot.namespace, parameters)
-        return robot.run(["ip", "netns", "exec", host, "env", *settings, *command])
+        default_timing = "-u", "FASTDDS_DEFAULT_PROFILES_FILE"
+        command = robot.command(name, **parameters)
+        return robot.run(["ip", "netns", "exec", host, "env", *default_timing, *settings, *command])
 
     def shown(since):
         return re.findall(r"^[\d.]+  (\w+(?: \(stale\))?)", view.output[since:], re.MULTILINE)

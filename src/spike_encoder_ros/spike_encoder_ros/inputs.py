@@ -34,6 +34,11 @@ class Inputs:
         self._rates: dict[str, Rate] = {}
         self._polls = 0
 
+    @property
+    def frame_id(self) -> str:
+        """Of the first sensor in use that has one. It is known before the first ticks."""
+        return self.intake.frame_id
+
     def open(self, channels: Sequence[str], tick_rate: float) -> None:
         """Start over, for a model's channels or, with none, for whatever the topics carry."""
         topics = dict.fromkeys(split_channel(channel)[0] for channel in channels)
@@ -96,7 +101,7 @@ class Inputs:
         self._node.get_logger().info(f"subscribed to {topic} ({kind}, {policy.name.lower()})")
         qos = QoSProfile(depth=self._settings.queue_depth, reliability=policy)
         self._subscriptions[topic] = BatchSubscription(
-            self._node, message, topic, qos, partial(self._receive, topic)
+            self._node, message, topic, qos, partial(self._receive, topic), closable=True
         )
 
     def _receive(self, topic: str, batch: list[bytes]) -> None:
@@ -107,7 +112,7 @@ class Inputs:
 
     def _drop(self, topics: list[str]) -> None:
         for topic in topics:
-            self._node.destroy_subscription(self._subscriptions.pop(topic).subscription)
+            self._subscriptions.pop(topic).close()
 
     def _health_of(self, topic: str, source: Source) -> Health:
         now_ns, rate = self._node.now_ns(), self._rates.setdefault(topic, Rate())

@@ -12,6 +12,7 @@ from typing import Any
 from spike_core.base.errors import SpikeError, printable
 
 _MMAP_THRESHOLD = -3
+_SPIN_S = 0.25
 
 
 def run(module: str, node_class: str) -> int:
@@ -51,11 +52,12 @@ def run(module: str, node_class: str) -> int:
 def _spin(node: Any, stop: threading.Event) -> None:
     from rclpy.task import Future
 
-    executor, never = _executor(node.common.executor), Future()
+    executor = _executor(node.common.executor)
     executor.add_node(node)
     # Short spins, because EventsExecutor.spin() does not return for a signal.
     while not stop.is_set() and not node.finished:
-        executor.spin_until_future_complete(never, timeout_sec=0.25)
+        # A new future each time: wait-set executors leave a callback on it at every spin.
+        executor.spin_until_future_complete(Future(), timeout_sec=_SPIN_S)
     executor.remove_node(node)
 
 

@@ -1,7 +1,6 @@
 """Helpers for topics whose type is learned at run time, or whose messages come in floods."""
 
 import importlib
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +10,12 @@ from rclpy.qos import QoSProfile
 
 from spike_core.base.errors import SpikeError
 
-_BACK_TO_BACK_S = 50e-6
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
+_LOOK_EVERY = 16  # messages
 
 
 def message_class(kind: str) -> Any:
@@ -38,7 +42,10 @@ def try_publish(publisher: Publisher, data: bytes) -> bool:
 
 
 class BatchSubscription:
-    """Hands over serialized messages: one at a time, or all that wait when the node is behind."""
+    """Hands over serialized messages: one at a time, or all that wait when the node is behind.
+
+    Only one that is made `closable` may be closed while the node spins.
+    """
 
     def __init__(
         self,
@@ -47,22 +54,42 @@ class BatchSubscription:
         topic: str,
         qos: QoSProfile,
         callback: Callable[[list[bytes]], None],
+        closable: bool = False,
     ) -> None:
-        self._kind, self._callback, self._most = kind, callback, qos.depth
-        self._idle_since = 0.0
-        self.subscription = node.create_subscription(kind, topic, self._on_message, qos, raw=True)
+        self._node, self._kind, self._callback = node, kind, callback
+        self._most = qos.depth
+        self._until_look = 0
+        self._closed = False
+        # rclpy's own handler of QoS events raises if its event is served after the closing.
+        events = SubscriptionEventCallbacks(use_default_callbacks=not closable)
+        self.subscription = node.create_subscription(
+            kind, topic, self._on_message, qos, event_callbacks=events, raw=True
+        )
 
     def waiting(self) -> list[bytes]:
         """Take what has arrived, ahead of its turn in the executor."""
         batch: list[bytes] = []
+        if self._closed:
+            return batch
         with self.subscription.handle:
             take = self.subscription.handle.take_message
             while len(batch) < self._most and (taken := take(self._kind, True)):
                 batch.append(taken[0])
         return batch
 
+    def close(self) -> None:
+        self._closed = True
+        self._node.destroy_subscription(self.subscription)
+
     def _on_message(self, raw: bytes) -> None:
-        # Looking for more costs time, so look only if this message was already waiting.
-        behind = time.perf_counter() - self._idle_since < _BACK_TO_BACK_S
-        self._callback([raw, *self.waiting()] if behind else [raw])
-        self._idle_since = time.perf_counter()
+        if self._closed:  # the events executor still serves what it had queued
+            return
+        if self._until_look:
+            self._until_look -= 1
+            self._callback([raw])
+            return
+        # Looking for more costs time, so look now and then, and go on while there is more.
+        # No timing tells of a backlog: the pause between callbacks depends on the executor.
+        more = self.waiting()
+        self._until_look = 0 if more else _LOOK_EVERY - 1
+        self._callback([raw, *more])

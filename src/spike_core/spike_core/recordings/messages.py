@@ -42,6 +42,10 @@ def stamp_of(message: Any) -> int:
     return (nanoseconds(stamp) if hasattr(stamp, "nanosec") else 0) or NO_STAMP
 
 
+def frame_of(message: Any) -> str:
+    return str(getattr(getattr(message, "header", None), "frame_id", ""))
+
+
 def probed(times_ns: Array) -> Array:
     """The first of a sensor's times: those that a live encoder sees before it starts."""
     first = times_ns[:PROBE_MESSAGES]
@@ -88,6 +92,9 @@ class Probe:
     def full(self, now_ns: int) -> bool:
         waited = bool(self.messages) and now_ns - self.messages[0][0] > PROBE_NS + SECOND // 2
         return waited or len(self.messages) >= PROBE_MESSAGES
+
+    def frame_id(self) -> str:
+        return frame_of(self._decode(self.messages[0][1]))
 
     def times_ns(self) -> Array:
         first = islice(self.messages, PROBE_MESSAGES)

@@ -28,6 +28,7 @@ class Intake:
     ) -> None:
         self._settings, self._paths = settings, paths
         self.channels, self.tick_rate = tuple(channels), tick_rate
+        self.frame_id = ""  # of the first sensor in use that has one
         self.probes: dict[str, Probe] = {}
         self.sampler: Sampler | None = None
         self._readers: dict[str, tuple[int, MessageReader]] = {}
@@ -93,6 +94,7 @@ class Intake:
         for place, (index, own) in enumerate(used.items()):
             reader = probes[index].reader([offered[index][column] for column in own])
             self._readers[probes[index].topic] = place, reader
+            self.frame_id = self.frame_id or probes[index].frame_id()
         kind = Holder if self._settings.clock == "node" else Sampler
         self.sampler = kind(
             [len(own) for own in used.values()], columns, rate, self._settings.timeout_s
