@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from spike_core import SpikeError
@@ -40,3 +43,9 @@ def test_every_argument_is_in_the_docs():
     section = (ROOT / "docs" / "nodes.md").read_text().partition("## Launch arguments")[2]
     first_cells = "".join(line.split("|")[1] for line in section.split("\n\n")[2].splitlines())
     assert set(first_cells.split("`")[1::2]) == set(DESCRIPTIONS)
+
+
+def test_the_launch_file_needs_nothing_from_the_venv():
+    """`ros2` runs on the system's Python, and a failed import would end a parent's launch."""
+    ours = "spike_encoder_ros.launching.arguments, spike_core.base.files"
+    subprocess.run([sys.executable, "-S", "-c", f"import {ours}"], check=True)  # no site-packages
