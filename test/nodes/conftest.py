@@ -74,7 +74,7 @@ class Bench(Robot):
 
         return wait_for(arrived)[0]
 
-    def status(self, name, text=""):
+    def status(self, name, text="", meanwhile=lambda: None):
         """Wait for a fresh diagnostic, such as "encoder: inputs", whose message holds `text`."""
         self._reports.clear()
         asked_ns = time.time_ns()
@@ -84,6 +84,7 @@ class Bench(Robot):
             return not self._started_ns < nanoseconds(report.header.stamp) < asked_ns
 
         def found():
+            meanwhile()
             reports = filter(fresh, list(self._reports))
             statuses = (status for report in reports for status in report.status)
             return [

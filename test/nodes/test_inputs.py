@@ -174,7 +174,7 @@ def probe_of(message):
     kind = type(message)
     name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
     probe = Probe("/t", name, partial(deserialize_message, message_type=kind))
-    probe.messages.append((0, serialize_message(message)))
+    probe.add(0, serialize_message(message))
     return probe
 
 

@@ -120,8 +120,11 @@ class ViewNode(SpikeNode):
 
     def _on_sample(self, probe: Probe, raw: bytes) -> None:
         if self._reader is None:
-            probe.messages.append((0, raw))
+            probe.add(0, raw)
+            if not probe.messages:  # it cannot be decoded, which the encoder reports
+                return
             channels = probe.channels((), ())
             self._board.channels = [channel.rpartition(":")[2] for channel in channels]
             self._reader = probe.reader(channels)
-        self._board.samples.append(self._reader.read(raw)[1])
+        if sample := self._reader.read(raw):
+            self._board.samples.append(sample[1])

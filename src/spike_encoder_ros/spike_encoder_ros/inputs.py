@@ -8,12 +8,14 @@ from rclpy.expand_topic_name import expand_topic_name
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 
-from spike_core.base.errors import SpikeError
+from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.recordings.channels import split_channel
-from spike_core.recordings.fields import DEFAULT_PATHS, parse_selectors
-from spike_core.sampling.intake import Intake
+from spike_core.recordings.fields import parse_selectors
+from spike_core.recordings.sensors import is_command, is_sensor, left_out
+from spike_core.sampling.intake import Intake, MixedError
 from spike_core.sampling.source import Source
+from spike_encoder_ros.rivals import Rivals
 from spike_node_base.diagnostics import ERROR, OK, WARN, Health, Rate
 from spike_node_base.node import SpikeNode
 from spike_node_base.topics import BatchSubscription, message_class
@@ -32,6 +34,8 @@ class Inputs:
         }
         self._subscriptions: dict[str, BatchSubscription] = {}
         self._rates: dict[str, Rate] = {}
+        self._rivals = Rivals(node)
+        self._warned: set[str] = set()
         self._polls = 0
 
     @property
@@ -47,46 +51,74 @@ class Inputs:
             self._paths = {self._in_namespace(topic): [] for topic in topics}
         self.intake = Intake(self._settings, self._paths, channels, tick_rate)
         self._trouble = WARN, "waiting for the sensors"
+        self._commands: list[str] = []  # left out, though their types could be read
         self._drop(list(self._subscriptions))
 
     def poll(self) -> None:
         self._polls += 1
+        for topic in self._subscriptions:
+            self._rivals.poll(self.intake, topic)
         # Once sampling, only a publisher with another QoS can be news, and that can wait.
         if self.intake.sampler and self._polls % 10:
             return
         try:
             self._discover()
             if not self.intake.sampler:
-                self._trouble = WARN, self.intake.try_start(self._node.now_ns())
-                if self.intake.sampler:
-                    self._drop([t for t in self._subscriptions if t not in self.intake.sources])
-                    self._node.get_logger().info(f"reading {', '.join(self.intake.sources)}")
-                    self._on_samples()
+                self._try_start()
+        except MixedError as error:
+            self._trouble = ERROR, f"{error}; sent by {self._rivals.names(error.topic)}"
         except SpikeError as error:
             self._trouble = ERROR, str(error)
 
     def health(self) -> Iterator[Health]:
+        values: dict[str, object] = {"left out": listing(self._commands)} if self._commands else {}
         if not self.intake.sampler:
-            yield Health("inputs", *self._trouble)
+            level, message = self._trouble
+            yield Health("inputs", level, message + self._about_commands(), values)
             return
-        yield Health("inputs", OK, "running", {"time jumps": self.intake.sampler.jumps})
+        yield Health("inputs", OK, "running", {"time jumps": self.intake.sampler.jumps} | values)
         for topic, source in self.intake.sources.items():
             yield self._health_of(topic, source)
 
+    def _try_start(self) -> None:
+        self._trouble = WARN, self.intake.try_start(self._node.now_ns())
+        if self.intake.sampler:
+            self._drop([topic for topic in self._subscriptions if topic not in self.intake.sources])
+            topics = ", ".join(self.intake.sources)
+            self._node.get_logger().info(f"reading {topics}{self._about_commands()}")
+            self._on_samples()
+
+    def _about_commands(self) -> str:
+        return f"; {left_out(self._commands)}" if self._commands else ""
+
     def _discover(self) -> None:
-        for topic, kinds in self._node.get_topic_names_and_types():
-            known = topic.startswith(f"{self._namespace}/") and kinds[0] in DEFAULT_PATHS
-            wanted = topic in self._paths if self._paths else known
-            if self.intake.sampler:
-                wanted = topic in self.intake.sources
-            if wanted and (publishers := self._node.get_publishers_info_by_topic(topic)):
+        for topic in self.intake.sources or self._paths or self._find_sensors():
+            if publishers := self._node.get_publishers_info_by_topic(topic):
                 best_effort = ReliabilityPolicy.BEST_EFFORT
                 lossy = any(p.qos_profile.reliability == best_effort for p in publishers)
                 self._subscribe(topic, publishers[0].topic_type, lossy)
 
+    def _find_sensors(self) -> list[str]:
+        """Those in the namespace, whose own name says nothing about them."""
+        sensors, self._commands = [], []
+        for topic, kinds in self._node.get_topic_names_and_types():
+            if not topic.startswith(f"{self._namespace}/"):
+                continue
+            name = topic.removeprefix(self._namespace)
+            if is_sensor(name, kinds[0]):
+                sensors.append(topic)
+            elif is_command(name, kinds[0]):
+                self._commands.append(topic)
+        return sensors
+
     def _subscribe(self, topic: str, kind: str, lossy: bool) -> None:
         """Best effort hears every publisher, but reliable loses nothing when playback is fast."""
         choice = self._settings.reliability
+        if lossy and choice == "reliable" and topic not in self._warned:
+            self._warned.add(topic)
+            self._node.get_logger().warning(
+                f"{topic} has a best-effort publisher, which reliability:=reliable cannot hear"
+            )
         lossy = lossy if choice == "auto" else choice == "best_effort"
         policy = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
         if existing := self._subscriptions.get(topic):
@@ -105,19 +137,39 @@ class Inputs:
         )
 
     def _receive(self, topic: str, batch: list[bytes]) -> None:
-        if topic in self._subscriptions:
+        if len(batch) > 1 and len(self._subscriptions) > 1:
+            self._catch_up(topic, batch)
+        else:
+            if self._rivals.witnesses:
+                self._rivals.check(self.intake, topic)
             for raw in batch:
                 self.intake.receive(topic, raw, self._node.now_ns())
-            self._on_samples()
+        self._on_samples()
+
+    def _catch_up(self, topic: str, batch: list[bytes]) -> None:
+        """Take all the topics' backlogs in step, or those that wait would seem to be silent."""
+        queue = []
+        for name, subscription in self._subscriptions.items():
+            backlog = batch if name == topic else subscription.waiting()
+            self._rivals.check(self.intake, name)
+            queue += [(n / len(backlog), name, raw) for n, raw in enumerate(backlog)]
+        for _, name, raw in sorted(queue):
+            self.intake.receive(name, raw, self._node.now_ns())
 
     def _drop(self, topics: list[str]) -> None:
         for topic in topics:
             self._subscriptions.pop(topic).close()
+            self._rivals.forget(topic)
 
     def _health_of(self, topic: str, source: Source) -> Health:
         now_ns, rate = self._node.now_ns(), self._rates.setdefault(topic, Rate())
-        if source.silent(now_ns):
+        if source.silent(now_ns) and now_ns - source.undecodable_ns < source.timeout_ns:
+            level, message = ERROR, "stale: its messages cannot be decoded"
+        elif source.silent(now_ns):
             level, message = ERROR, "stale: no messages"
+        elif cause := self.intake.mixing(topic):
+            names = self._rivals.names(topic)
+            level, message = ERROR, f"stale: several sensors share it ({cause}); sent by {names}"
         elif source.expired(source.stamp_ns or 0):
             level, message = ERROR, "stale: a selected field is missing, NaN or infinite"
         elif source.unstamped and self._settings.clock == "stamp":
@@ -125,6 +177,9 @@ class Inputs:
                 WARN,
                 "no usable stamps: using arrival times, which playback speed changes",
             )
+        elif self._rivals.unsure(topic):
+            names = self._rivals.names(topic)
+            level, message = WARN, f"only one of its publishers may send: {names}"
         else:
             level, message = OK, "fresh"
         values = {

@@ -1,7 +1,7 @@
 """What the replay node plays: a dataset, or a bag as it was recorded."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,13 +9,13 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from spike_core.base.node_settings import ReplaySettings
 from spike_core.recordings.bag_file import open_bag
+from spike_core.recordings.channels import split_channel
 from spike_core.recordings.load import Reading, is_bag, load_data
+from spike_core.recordings.outputs import playable
 from spike_core.recordings.playback import Event, Playback
 from spike_core.recordings.recording import DEFAULT_RATE
 from spike_core.recordings.text import blaming
 from spike_node_base.node import DEEP, QUEUE_DEPTH
-
-_NEVER_PLAYED = ("/rosout", "/parameter_events", "/clock")
 
 
 class Reel(NamedTuple):
@@ -25,8 +25,6 @@ class Reel(NamedTuple):
 
 def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
     path = Path(settings.dataset).expanduser()
-    if is_bag(path):
-        return _bag_reel(path)
     reading = Reading(rate=settings.sample_rate, fallback_rate=DEFAULT_RATE)
     if model_path:
         from spike_core.formats.model_file import load_model
@@ -35,6 +33,8 @@ def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
         reading = Reading(
             rate=settings.sample_rate, channels=frontend.channels, fallback_rate=frontend.tick_rate
         )
+    if is_bag(path):
+        return _bag_reel(path, reading.channels)
     playback = Playback(load_data(path, settings.split.upper(), reading), reading.channels)
     topics = {topic: (kind, DEEP) for topic, kind in playback.topics.items()}
     return Reel(
@@ -42,15 +42,18 @@ def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
     )
 
 
-def _bag_reel(path: Path) -> Reel:
+def _bag_reel(path: Path, channels: Sequence[str]) -> Reel:
+    model_topics = {split_channel(channel)[0] for channel in channels} - {""}
     with blaming(path), open_bag(path) as bag:
+        kinds = {topic: connection.msgtype for topic, connection in bag.topics.items()}
         # Relative, so that they land in the node's namespace.
-        recorded = {t.lstrip("/"): c for t, c in bag.topics.items() if t not in _NEVER_PLAYED}
+        recorded = {t.lstrip("/"): bag.topics[t] for t in playable(kinds, model_topics)}
 
     def events(_: int, topics: set[str]) -> Iterator[Event]:
         with blaming(path), open_bag(path) as bag:
             for topic, time_ns, raw in bag.messages({recorded[name].topic for name in topics}):
-                yield Event(time_ns, topic.lstrip("/"), bytes(raw))
+                if raw:
+                    yield Event(time_ns, topic.lstrip("/"), bytes(raw))
 
     return Reel({topic: (c.msgtype, _recorded_qos(c.ext)) for topic, c in recorded.items()}, events)
 

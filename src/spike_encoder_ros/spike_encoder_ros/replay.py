@@ -9,11 +9,13 @@ from rosgraph_msgs.msg import Clock
 
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import ReplaySettings
+from spike_core.recordings.bag_file import SEGMENT, TEACH
+from spike_core.recordings.outputs import SPIKES
 from spike_core.recordings.recording import SECOND
 from spike_encoder_ros.reels import open_reel
 from spike_node_base.conversions import to_time
 from spike_node_base.node import SpikeNode
-from spike_node_base.topics import message_class, names, try_publish
+from spike_node_base.topics import message_class, try_publish
 
 _SETTLE_S = 0.5  # discovery is not mutual at once
 
@@ -98,21 +100,12 @@ class ReplayNode(SpikeNode):
             self.get_logger().warning("the subscribers did not come in time: playing anyway")
 
     def _heard(self) -> bool:
-        """Someone listens, and so does any encoder or classifier that is still starting."""
-        own = (self.get_namespace(), self.get_name())
-
-        def publishers(topic: str) -> set[tuple[str, str]]:
-            return names(self.get_publishers_info_by_topic(self.resolve_topic_name(topic))) - {own}
-
-        def listeners(topic: str) -> set[tuple[str, str]]:
-            return names(self.get_subscriptions_info_by_topic(self.resolve_topic_name(topic)))
-
-        data = [
-            t
-            for t, p in self._outputs.items()
-            if t not in ("segment", "teach") and p.get_subscription_count()
-        ]
-        encoders_hear = publishers("spikes") <= set().union(*map(listeners, data))
-        classifiers_hear = publishers("label") <= listeners("spikes")
-        named_hear = not self.awaited(*self._outputs.values())
-        return bool(data) and encoders_hear and classifiers_hear and named_hear
+        """Someone listens to the data, and the nodes of `wait_for` listen too."""
+        kinds = {topic: self._reel.topics[topic][0] for topic in self._outputs}
+        data = [self._outputs[t] for t, kind in kinds.items() if kind not in (SEGMENT, TEACH)]
+        lessons = [self._outputs[t] for t, kind in kinds.items() if kind == TEACH]
+        # Not `segment`: an encoder listens to that before it has found its sensors.
+        awaited = set(self.awaited(*data, *lessons))
+        if SPIKES in kinds.values():  # they go past any encoder
+            awaited.discard("encoder")
+        return not awaited and any(publisher.get_subscription_count() for publisher in data)

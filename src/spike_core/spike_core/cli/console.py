@@ -62,6 +62,8 @@ def open_data(
     topics = dict.fromkeys(split_channel(channel)[0] for channel in recordings[0].channels)
     if any(topics) and not reading.topics:
         note(f"Using {listing(topics)}. --topic chooses others.")
+    for remark in dict.fromkeys(r for recording in recordings for r in recording.remarks):
+        note(f"Note: {remark}.")
     return recordings
 
 

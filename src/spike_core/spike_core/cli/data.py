@@ -86,11 +86,11 @@ def _is_model(path: Path) -> bool:
 
 def _describe_bag(path: Path, reading: Reading) -> dict[str, Any]:
     from spike_core.recordings.bag_file import open_bag
-    from spike_core.recordings.fields import DEFAULT_PATHS
+    from spike_core.recordings.sensors import is_sensor
 
     with blaming(path), open_bag(path) as bag:
         topics = {c.topic: f"{c.msgtype}, {c.msgcount} messages" for c in bag.connections}
-        readable = reading.topics or any(c.msgtype in DEFAULT_PATHS for c in bag.connections)
+        readable = reading.topics or any(is_sensor(c.topic, c.msgtype) for c in bag.connections)
     return {"topics": topics} | (
         describe_data(load_data(path, reading=reading)) if readable else {}
     )

@@ -13,7 +13,7 @@ from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_
 from rosbags.typesys.store import Typestore
 
 from spike_core.base.errors import SpikeError
-from spike_core.recordings.messages import Decode
+from spike_core.recordings.decoding import Decode
 
 SAMPLE, SEGMENT, TEACH = (f"spike_msgs/msg/{name}" for name in ("Sample", "Segment", "Teach"))
 
@@ -50,8 +50,16 @@ class BagFile:
         old = isinstance(self._reader, rosbag1.Reader)
         for connection, arrival_ns, raw in self._reader.messages(chosen) if chosen else ():
             if old:
-                raw = bytes(self._store(connection.topic).ros1_to_cdr(raw, connection.msgtype))
+                raw = self._from_ros1(connection, raw)
             yield connection.topic, arrival_ns, raw
+
+    def _from_ros1(self, connection: Connection, raw: bytes) -> bytes:
+        """Empty for a damaged message, which then fails to decode like any other."""
+        store = self._store(connection.topic)
+        try:
+            return bytes(store.ros1_to_cdr(raw, connection.msgtype))
+        except Exception:  # rosbags raises whatever the bytes lead it to
+            return b""
 
     def _store(self, topic: str) -> Typestore:
         if topic not in self._stores:

@@ -1,7 +1,7 @@
 """Recordings from bags: the sensor topics, and any labels and segments beside them."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ import numpy as np
 from spike_core.base.errors import SpikeError, listing, suggestion
 from spike_core.recordings.bag_file import SEGMENT, TEACH, BagFile, open_bag
 from spike_core.recordings.channels import split_channel
-from spike_core.recordings.fields import DEFAULT_PATHS, parse_selectors
+from spike_core.recordings.fields import parse_selectors
 from spike_core.recordings.labels import in_order
 from spike_core.recordings.messages import MessageReader, Probe, nanoseconds
 from spike_core.recordings.recording import SECOND, Interval, Recording, Series
+from spike_core.recordings.sensors import is_command, is_sensor, left_out
 
 _STRING = "std_msgs/msg/String"
 
@@ -26,16 +27,24 @@ class _Collector:
         self._probe, self._paths, self._wanted = probe, paths, wanted
         self._reader: MessageReader | None = None
         self._times, self._values = array("q"), array("d")
+        self._mixed_rows = array("q")
+        self._mixing = ""
 
     def add(self, arrival_ns: int, raw: bytes) -> None:
         if self._reader is None:
-            self._probe.messages.append((arrival_ns, raw))
+            self._probe.add(arrival_ns, raw)
             if self._probe.full(arrival_ns):
                 self._start()
-        else:
-            stamp_ns, values = self._reader.read(raw)
-            self._times.extend((stamp_ns, arrival_ns))
-            self._values.extend(values)
+            return
+        sample = self._reader.read(raw)
+        if sample is None:
+            self._probe.undecodable += 1
+            return
+        if self._reader.mixing:
+            self._mixing = self._reader.mixing
+            self._mixed_rows.append(len(self._times) // 2)
+        self._times.extend((sample[0], arrival_ns))
+        self._values.extend(sample[1])
 
     def series(self) -> Series | None:
         if self._reader is None and self._probe.messages:
@@ -44,7 +53,24 @@ class _Collector:
             return None
         stamps, arrivals = np.frombuffer(self._times, np.int64).reshape(-1, 2).T
         samples = np.frombuffer(self._values).reshape(len(stamps), -1)
-        return Series(tuple(self._channels), samples, stamps, arrivals)
+        mixed = np.isin(np.arange(len(stamps)), self._mixed_rows) if self._mixed_rows else None
+        return Series(tuple(self._channels), samples, stamps, arrivals, mixed)
+
+    def why_empty(self) -> SpikeError:
+        topic = self._probe.topic
+        if self._reader is None:
+            return self._probe.unreadable()
+        return SpikeError(f"{topic} has no default channels: name a field, as {topic}:FIELD")
+
+    def remarks(self) -> Iterator[str]:
+        topic = self._probe.topic
+        if count := self._probe.undecodable:
+            yield f"{topic}: {count} of its messages cannot be decoded, and are left out"
+        if count := len(self._mixed_rows):
+            yield (
+                f"{topic}: several publishers take turns ({self._mixing}), "
+                f"so {count} of its messages count as stale"
+            )
 
     def _start(self) -> None:
         self._channels = self._probe.channels(self._paths, self._wanted)
@@ -74,10 +100,16 @@ def read_bag(
         found = {topic: collector.series() for topic, collector in sensors.items()}
         empty = [topic for topic, series in found.items() if series is None]
         if empty and (selectors or len(empty) == len(found)):
-            raise SpikeError(
-                f"{empty[0]} has no default channels: name a field, as {empty[0]}:FIELD"
-            )
-    return _annotated(Recording(path.name, tuple(filter(None, found.values()))), notes)
+            raise sensors[empty[0]].why_empty()
+        remarks = [remark for collector in sensors.values() for remark in collector.remarks()]
+        if not selectors and (unused := [t for t in _commands(bag) if t not in sensors]):
+            remarks.append(left_out(unused))
+    series = tuple(filter(None, found.values()))
+    return _annotated(Recording(path.name, series, remarks=tuple(remarks)), notes)
+
+
+def _commands(bag: BagFile) -> list[str]:
+    return [topic for topic, c in bag.topics.items() if is_command(topic, c.msgtype)]
 
 
 def _sensor_topics(
@@ -87,10 +119,14 @@ def _sensor_topics(
         return {_find(bag, topic): paths for topic, paths in parse_selectors(selectors).items()}
     topics = {split_channel(channel)[0] for channel in wanted}
     if not topics or not topics <= bag.topics.keys():
-        topics = {topic for topic, c in bag.topics.items() if c.msgtype in DEFAULT_PATHS}
+        # A model that was trained on a command finds it in another namespace too.
+        endings = tuple(f"/{topic.rpartition('/')[2]}" for topic in topics)
+        topics = {topic for topic, c in bag.topics.items() if is_sensor(topic, c.msgtype)}
+        topics |= {topic for topic in _commands(bag) if topic.endswith(endings)}
     if not topics:
+        commands = f" ({left_out(_commands(bag))})" if _commands(bag) else ""
         raise SpikeError(
-            f"none of {listing(bag.topics)} is a known sensor: use --topic TOPIC:FIELD"
+            f"none of {listing(bag.topics)} is a known sensor{commands}: use --topic TOPIC:FIELD"
         )
     return {topic: [] for topic in sorted(topics)}
 

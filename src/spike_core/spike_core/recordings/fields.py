@@ -4,6 +4,7 @@ import math
 import numbers
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -65,8 +66,7 @@ def choose_fields(
             if paths or name in wanted or not re.match(r"position\..*wheel", name, re.IGNORECASE):
                 found[name] = found.get(name, False) or math.isfinite(value)
     limits.require("channels", len(found), limits.CHANNELS)
-    # A Range that sees nothing reads infinity, and will not always.
-    fields = [n for n, finite in found.items() if finite or paths or n in wanted or n == "range"]
+    fields = [n for n, finite in found.items() if finite or paths or n in wanted]
     return sorted(fields) if kind == JOINT_STATE else fields
 
 
@@ -81,11 +81,15 @@ def value_at(message: Any, steps: Sequence[str]) -> Any:
 
 
 def joint_values(message: Any) -> dict[str, float]:
-    return {
-        f"{quantity}.{joint.replace(':', '_')}": value
-        for quantity in QUANTITIES
-        for joint, value in zip(message.name, getattr(message, quantity), strict=False)
-    }
+    values: dict[str, float] = {}
+    for quantity, names in _joint_fields(tuple(message.name)):
+        values.update(zip(names, getattr(message, quantity), strict=False))
+    return values
+
+
+@lru_cache(maxsize=64)
+def _joint_fields(joints: tuple[str, ...]) -> list[tuple[str, list[str]]]:
+    return [(q, [f"{q}.{joint.replace(':', '_')}" for joint in joints]) for q in QUANTITIES]
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, float]]:

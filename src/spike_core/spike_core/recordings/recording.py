@@ -31,6 +31,7 @@ class Series:
     samples: Array
     stamps_ns: Array
     arrivals_ns: Array
+    mixed: Array | None = None  # true where several publishers took turns, if any did
 
     def __post_init__(self) -> None:
         limits.require("channels", len(self.channels), limits.CHANNELS)
@@ -55,6 +56,7 @@ class Recording:
     intervals: tuple[Interval, ...] = ()  # labelled, in order, not overlapping
     segments: tuple[Interval, ...] = ()  # none in a stream
     timed: bool = True  # false if the times are made up from a default rate
+    remarks: tuple[str, ...] = ()  # what the reader left out or found wrong, for the user
 
     @classmethod
     def of_segment(cls, name: str, series: Series, label: str) -> "Recording":

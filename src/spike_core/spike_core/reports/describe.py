@@ -45,6 +45,8 @@ def describe_data(recordings: Sequence[Recording]) -> dict[str, Any]:
         "seconds": sum(r.extent.end_ns - r.extent.start_ns for r in recordings) / SECOND,
         "sensors": [_describe_sensor(alike) for alike in by_channels.values()],
     }
+    if remarks := [remark for recording in recordings for remark in recording.remarks]:
+        figures["remarks"] = "; ".join(dict.fromkeys(remarks))
     if segments:
         return figures | {
             "segments_per_class": dict(sorted(Counter(s.label for s in segments).items()))

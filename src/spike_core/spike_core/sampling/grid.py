@@ -69,6 +69,7 @@ def _sample(
     stamps, period = [one.stamps_ns for one, _ in series], period_ns(rate)
     if (
         len(series) == 1
+        and series[0][0].mixed is None
         and (np.diff(stamps[0]) == period).all()
         and np.abs(samples[0]).max() < 1e90
     ):
@@ -78,12 +79,15 @@ def _sample(
         return
     sampler, count = Sampler([len(own) for _, own in series], columns, rate), 0
     arrivals = [one.arrivals_ns for one, _ in series]
+    mixed = [one.mixed for one, _ in series]
     owner = np.repeat(np.arange(len(series)), [len(times) for times in arrivals])
     row = np.concatenate([np.arange(len(times)) for times in arrivals])
     order = np.argsort(np.concatenate([np.maximum.accumulate(t) for t in arrivals]), kind="stable")
     for start in range(0, len(order), _CHUNK):
         chunk = order[start : start + _CHUNK]
         for i, n in zip(owner[chunk].tolist(), row[chunk].tolist(), strict=True):
+            if (flags := mixed[i]) is not None:
+                sampler.set_mixed(i, flags.item(n))
             sampler.push(i, stamps[i].item(n), arrivals[i].item(n), samples[i][n].tolist())
         for ticks in sampler.take():
             limits.require("ticks", count := count + len(ticks.samples), limits.RECORDING_TICKS)

@@ -1,16 +1,26 @@
 """Live topics to ticks: find their channels and rate from the first messages, then sample."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
-from spike_core.recordings.messages import Decode, MessageReader, Probe
+from spike_core.recordings.decoding import Decode
+from spike_core.recordings.messages import PROBE_MESSAGES, MessageReader, Probe
 from spike_core.recordings.recording import SECOND
 from spike_core.sampling.grid import rate_of, select_channels
 from spike_core.sampling.holder import Holder
 from spike_core.sampling.sampler import Sampler
 from spike_core.sampling.source import Source
+
+_UNDECODABLE = "undecodable messages"
+
+
+class MixedError(SpikeError):
+    def __init__(self, topic: str, cause: str) -> None:
+        super().__init__(f"{topic}: several sensors share it ({cause})")
+        self.topic = topic
 
 
 class Intake:
@@ -31,6 +41,7 @@ class Intake:
         self.frame_id = ""  # of the first sensor in use that has one
         self.probes: dict[str, Probe] = {}
         self.sampler: Sampler | None = None
+        self.rivalry: dict[str, str] = {}  # topics that the middleware shows to be mixed, and why
         self._readers: dict[str, tuple[int, MessageReader]] = {}
 
     @property
@@ -41,16 +52,36 @@ class Intake:
     def add_topic(self, topic: str, kind: str, decode: Decode) -> None:
         self.probes.setdefault(topic, Probe(topic, kind, decode))
 
+    def fields_of(self, topic: str) -> Sequence[str]:
+        """Those in use, once sampling has begun."""
+        return self._readers[topic][1].fields if topic in self._readers else ()
+
+    def mixing(self, topic: str) -> str:
+        """Why a topic in use seems to be a mix of several sensors, if it does."""
+        return self._readers[topic][1].mixing or self.rivalry.get(topic, "")
+
     def receive(self, topic: str, raw: bytes, arrival_ns: int) -> None:
-        if self.sampler is None:
-            self.probes[topic].messages.append((arrival_ns, raw))
+        sampler = self.sampler
+        if sampler is None:
+            self.probes[topic].add(arrival_ns, raw)
         elif entry := self._readers.get(topic):
-            stamp_ns, values = entry[1].read(raw)
-            self.sampler.push(entry[0], stamp_ns, arrival_ns, values)
+            index, reader = entry
+            source = sampler.sources[index]
+            sample = reader.read(raw)
+            if sample is None:
+                source.faults[_UNDECODABLE] += 1
+                source.undecodable_ns = arrival_ns
+                return
+            if reader.mixing or self.rivalry or source.mixed:
+                sampler.set_mixed(index, bool(self.mixing(topic)))
+            sampler.push(index, sample[0], arrival_ns, sample[1])
 
     def try_start(self, now_ns: int) -> str:
         """Start sampling, or say what is awaited. Raises if the topics can never do."""
         heard = {topic: probe for topic, probe in sorted(self.probes.items()) if probe.messages}
+        for topic, probe in self.probes.items():
+            if probe.undecodable and topic not in heard and (topic in self._paths or not heard):
+                raise probe.unreadable()
         if silent := [topic for topic in self._paths if topic not in heard]:
             return f"no messages on {listing(silent)}"
         if not heard:
@@ -86,6 +117,8 @@ class Intake:
             used, columns = select_channels(offered, channels)
         except SpikeError as error:
             raise SpikeError(f"{listing(probe.topic for probe in probes)}: {error}") from error
+        for index in () if self.tick_rate else used:
+            self._require_unmixed(probes[index], offered[index])
         rate = self.tick_rate or max(rate_of(probes[index].times_ns()) for index in used)
         limits.require("samples per second", rate, limits.TICK_RATE)
         if not rate:
@@ -99,6 +132,9 @@ class Intake:
         self.sampler = kind(
             [len(own) for own in used.values()], columns, rate, self._settings.timeout_s
         )
+        for topic, source in self.sources.items():
+            if count := self.probes[topic].undecodable:
+                source.faults[_UNDECODABLE] = count
         waiting = [
             (at, topic, raw) for topic in self._readers for at, raw in self.probes[topic].messages
         ]
@@ -106,3 +142,13 @@ class Intake:
             self.receive(topic, raw, arrival_ns)
         for probe in self.probes.values():
             probe.messages.clear()
+
+    def _require_unmixed(self, probe: Probe, channels: Sequence[str]) -> None:
+        """A rate that is measured on a mix of sensors would stay wrong for good."""
+        reader = probe.reader(channels)
+        for _, raw in islice(probe.messages, PROBE_MESSAGES):
+            reader.read(raw)
+        if cause := reader.mixing or self.rivalry.get(probe.topic):
+            while len(probe.messages) > PROBE_MESSAGES:  # the next try is on the newest
+                probe.messages.popleft()
+            raise MixedError(probe.topic, cause)

@@ -29,6 +29,7 @@ class Resampler:
         self.values: Sequence[float] = [math.nan] * width  # the last finite ones
         self.output: Sequence[float] = self.values  # the same, filtered if the sensor is fast
         self.complete = False  # every channel has had a value
+        self.mixed = False  # several publishers take turns, so no value can be trusted
         self._intervals = 0
         self.restart()
 
@@ -46,8 +47,8 @@ class Resampler:
         return max(self._timeout_ns, 3 * self.interval_ns)
 
     def expired(self, time_ns: int) -> bool:
-        """Whether some channel's value would be too old to hold at this time."""
-        return time_ns - self._fresh_ns > self.timeout_ns
+        """Whether some channel's value would be too old, or too doubtful, to hold at this time."""
+        return self.mixed or time_ns - self._fresh_ns > self.timeout_ns
 
     def jumps(self, stamp_ns: int) -> bool:
         if self.stamp_ns is not None and stamp_ns < self.stamp_ns:
@@ -104,7 +105,7 @@ class Resampler:
                 else ahead_ns < 0.75 * period
             )
         if count > 0:
-            stale = self._finite_ns is not None and self.expired(stamp_ns)
+            stale = self.mixed or (self._finite_ns is not None and self.expired(stamp_ns))
             self.rows += [(self.output, stale)] * count
             self.next += count
 

@@ -50,6 +50,14 @@ class Sampler:
         if len(self.sources) > 1 and source.next is not None:
             self._keep_together(source, source.next)
 
+    def set_mixed(self, index: int, mixed: bool) -> None:
+        """While a sensor's topic is a mix of several, the ticks are stale."""
+        if self.sources[index].mixed and not mixed:
+            # The mix must not linger in the state of the neurons.
+            self._collect()
+            self._restart()
+        self.sources[index].mixed = mixed
+
     def take(self) -> list[Ticks]:
         """The ticks that have become ready."""
         self._collect()

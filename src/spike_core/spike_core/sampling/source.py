@@ -11,6 +11,7 @@ class Source(Resampler):
 
     arrival_ns = 0
     samples = 0
+    undecodable_ns = 0  # when a message last came that could not be decoded
     offset_ns = 0  # from the sensor's own clock to the others'
     unstamped = False
     _given_ns = NO_STAMP
