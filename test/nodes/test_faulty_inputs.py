@@ -153,9 +153,7 @@ def test_two_sensors_on_a_topic_give_stale_labels_and_are_named(robot, stream_mo
 
     wait_for(lambda: len(mixed_labels()) > 150)
     assert {label.status for label in mixed_labels()} == {Label.STALE}
-    status = imu_status(
-        robot, "several sensors share it", lambda: take_turns(robot, rival, frame, 2)
-    )
+    status = imu_status(robot, "sensors share it", lambda: take_turns(robot, rival, frame, 2))
     assert status["level"] == b"\2"
     assert status["message"].endswith(f"sent by {robot.namespace}/probe, {robot.namespace}/rival")
     robot.rival.destroy_node()

@@ -83,7 +83,7 @@ def value_at(message: Any, steps: Sequence[str]) -> Any:
 def joint_values(message: Any) -> dict[str, float]:
     values: dict[str, float] = {}
     for quantity, names in _joint_fields(tuple(message.name)):
-        values.update(zip(names, getattr(message, quantity), strict=False))
+        values.update(zip(names, getattr(message, quantity).tolist(), strict=False))
     return values
 
 

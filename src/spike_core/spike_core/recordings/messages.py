@@ -45,7 +45,7 @@ def stamp_of(message: Any) -> int:
 
 
 def frame_of(message: Any) -> str:
-    return str(getattr(getattr(message, "header", None), "frame_id", ""))
+    return getattr(getattr(message, "header", None), "frame_id", "")
 
 
 def probed(times_ns: Array) -> Array:
@@ -63,6 +63,7 @@ class MessageReader:
     def __init__(self, kind: str, decode: Decode, fields: Sequence[str], example: Any) -> None:
         self._kind, self._decode, self.fields = kind, decode, fields
         self._paths = [field.split(".") for field in fields]
+        self._every_field = frozenset(fields)
         self.mixing = ""
         self._turns = Turns()
         self._turns_by_joint = TurnsByField()
@@ -80,8 +81,9 @@ class MessageReader:
         stamp_ns, frame = stamp_of(message), frame_of(message).encode()
         if self._kind == JOINT_STATE:
             joints = joint_values(message)
-            values = [float(joints.get(name, math.nan)) for name in self.fields]
-            self._turns_by_joint.of(present(self.fields, values)).see(frame, stamp_ns)
+            values = [joints.get(name, math.nan) for name in self.fields]
+            given = present(self.fields, values) if math.isnan(sum(values)) else self._every_field
+            self._turns_by_joint.of(given).see(frame, stamp_ns)
             self.mixing = self._turns_by_joint.cause
             return stamp_ns, values
         self.mixing = self._turns.see(frame, stamp_ns)

@@ -110,8 +110,9 @@ class Resampler:
             self.next += count
 
     def _measure(self, interval_ns: int) -> None:
-        if self._intervals >= 8:  # a gap says little about the rate
-            interval_ns = min(interval_ns, int(8 * self.interval_ns) + 1)
+        # A gap says little about the rate.
+        if self._intervals >= 8 and interval_ns > 8 * self.interval_ns:
+            interval_ns = int(8 * self.interval_ns) + 1
         if self._intervals < 64:
             self._intervals += 1
         self.interval_ns += (interval_ns - self.interval_ns) / self._intervals

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from spike_core.sampling.source import Source
 from spike_core.sampling.ticks import Ticks
 
 _BACKLOG_NS = 20 * SECOND  # the furthest that one sensor may run ahead of another
+_IS_STALE = itemgetter(1)  # of a row
 
 
 class Sampler:
@@ -114,7 +116,7 @@ class Sampler:
             return
         rows = self._fused(first, stop)
         restart, self._next = self._next is None, stop
-        for stale, run in groupby(rows, key=lambda row: row[1]):
+        for stale, run in groupby(rows, key=_IS_STALE):
             samples = np.array([row[0] for row in run], np.float64)
             if self._columns is not None:
                 samples = samples.take(self._columns, axis=1)
