@@ -5,11 +5,11 @@ import pytest
 
 from spike_core import evaluate, train
 from spike_core.base.settings import ENCODERS, TOPOLOGIES, EncoderSettings, HardwareSettings
-from spike_core.encoders import resonator
 from spike_core.encoders.codes import Code
 from spike_core.encoders.device import Device
 from spike_core.encoders.frontend import calibrate
 from spike_core.encoders.reservoir import Reservoir
+from spike_core.encoders.resonator import Resonators
 from spike_core.recordings.channels import IMU_FIELDS
 from support import CLASSES, motion, segments
 
@@ -31,23 +31,28 @@ def run(encoder, values):
 
 def test_a_reservoir_neuron_is_refractory_after_a_spike():
     # Win 1, Wx 1, B 0.3:  X = 1.2, 1.32, 1.332, 2.233;  Z = 1.2, 0.82, 1.332, 1.733
-    reservoir = Reservoir(np.array([[1], [1], [0.3]], np.float32), np.array([0, 1]), False)
+    one = np.ones((1, 1), np.float32)
+    reservoir = Reservoir(one, one, 0.3 * one[0], np.array([0]), outputs=1, squash=False)
     assert run(reservoir, [1, 1, 1, 2]) == [[1, 0, 1, 1]]
 
 
 def test_a_resonator_rings_after_a_kick_and_a_low_charge_divides_its_spikes():
     # With the pole 0.9i:  Re z = 1, 0, -0.81, 0, 0.66, 0, -0.53, 0, 0.43
-    bank = np.zeros((9, 1), np.float32)
-    bank[[resonator.POLE_IM, resonator.READ_RE, resonator.LEVEL, resonator.CHARGE], 0] = (
-        0.9,
-        1,
-        0.5,
-        1,
+    zero, one, kick = np.zeros(1, np.float32), np.ones(1, np.float32), [1] + [0] * 8
+    ringing = Resonators(
+        mix=one[None],
+        pole_real=zero,
+        pole_imag=0.9 * one,
+        read_real=one,
+        read_imag=zero,
+        difference=zero,
+        envelope=zero,
+        level=0.5 * one,
+        spread=zero,
+        charge=one,
     )
-    mix, kick = np.ones((1, 1), np.float32), [1] + [0] * 8
-    assert run(resonator.Resonators(mix, bank), kick) == [[1, 0, 0, 0, 1, 0, 0, 0, 0]]
-    bank[resonator.CHARGE] = 0.5
-    assert run(resonator.Resonators(mix, bank), kick) == [[0, 0, 0, 0, 1, 0, 0, 0, 0]]
+    assert run(ringing, kick) == [[1, 0, 0, 0, 1, 0, 0, 0, 0]]
+    assert run(replace(ringing, charge=0.5 * one), kick) == [[0, 0, 0, 0, 1, 0, 0, 0, 0]]
 
 
 def test_the_conventional_codes():
@@ -78,7 +83,7 @@ def test_the_conventional_codes():
 def test_reservoirs_have_the_papers_sizes(topology, connections, neurons, memory):
     built = frontend(encoder="reservoir", topology=topology, skip=topology == "simple")
     assert built.encoder.connections == connections * 6**2
-    assert built.encoder.weights.shape[1] == neurons * 6
+    assert len(built.encoder.bias) == neurons * 6
     assert (built.encoder.memory, built.neurons) == (memory, 5 * 6)
     assert 0.02 < Device(built).raster(SAMPLES).mean() < 0.9
 

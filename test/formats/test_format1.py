@@ -1,12 +1,14 @@
 """Files that the first release wrote open, give the same labels, and go on learning."""
 
+import io
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from spike_core import Pipeline, load_model
+from spike_core import Pipeline, SpikeError, load_model
 from spike_core.formats.model_file import frontend_from_bytes, model_from_bytes, model_to_bytes
 from support import CLASSES, motion
 
@@ -64,6 +66,30 @@ def test_it_keeps_its_classes_through_lessons(name):
         pipeline.teach(label, last_s=3)
     for label in (*CLASSES, "odd"):
         assert pipeline.feed(motion(label, 400, 5))[-1].best == label
+
+
+@pytest.mark.parametrize("name", ["base", "population-step", "reservoir-pooled"])
+def test_an_array_of_another_size_is_refused(name):
+    arrays = np.load(FOLDER / f"{name}.spike")
+    for cut in set(arrays.files) - {"spike.json"}:
+        with zipfile.ZipFile(damaged := io.BytesIO(), "w") as archive:
+            archive.writestr("spike.json", arrays["spike.json"])
+            for key in set(arrays.files) - {"spike.json"}:
+                with archive.open(f"{key}.npy", "w") as member:
+                    np.save(member, arrays[key][..., :-1] if key == cut else arrays[key])
+        if arrays[cut].size:
+            with pytest.raises(SpikeError):
+                model_from_bytes(damaged.getvalue())
+
+
+def test_identities_are_the_same_in_every_release():
+    names = "resonator-pooled", "reservoir-step", "population-step", "rate-step"
+    assert [f"{opened(name).frontend.identity:x}" for name in names] == [
+        "259fac941d0e6795",
+        "7a22be7ccbc2ea90",
+        "6780aac2e4f857da",
+        "50c4d7db73bf023e",
+    ]
 
 
 def test_the_encoder_in_an_old_bag_is_the_one_in_its_model():

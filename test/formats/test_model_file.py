@@ -1,13 +1,27 @@
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from spike_core import Pipeline, SpikeError, load_model, save_model, train
-from spike_core.base.settings import ENCODERS
-from spike_core.formats.model_file import HEADER
+from spike_core.base.settings import ENCODERS, EncoderSettings, HardwareSettings, NetworkSettings
+from spike_core.formats.model_file import (
+    HEADER,
+    frontend_from_bytes,
+    frontend_to_bytes,
+    model_from_bytes,
+    model_to_bytes,
+)
 from support import motion, segments
+
+KINDS = [
+    {},
+    {"encoder": "reservoir", "loss": "step"},
+    {"encoder": "population"},
+    {"encoder": "rate"},
+]
 
 
 def small(**values):
@@ -21,6 +35,18 @@ def rewrite(path, change):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, data in members.items():
             archive.writestr(name, data)
+
+
+def leaves(tree, path=""):
+    """Each plain value in a header, as its dotted name, its parent and its key."""
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{path}{key}.")
+        elif isinstance(value, list) and isinstance(value[0], dict):
+            for item in value:
+                yield from leaves(item, f"{path}{key}[].")
+        else:
+            yield path + key, tree, key
 
 
 @pytest.fixture
@@ -55,7 +81,9 @@ def test_any_cut_or_flipped_byte_is_refused_or_harmless(path, tmp_path):
     assert refused > 250
 
 
-def test_an_array_of_another_size_never_reaches_a_kernel(path):
+@pytest.mark.parametrize("values", KINDS)
+def test_an_array_of_another_size_never_reaches_a_kernel(path, values):
+    save_model(small(**values), path)
     data = path.read_bytes()
     for name in set(np.load(path).files) - {HEADER}:
         path.write_bytes(data)
@@ -66,7 +94,7 @@ def test_an_array_of_another_size_never_reaches_a_kernel(path):
 
 
 def test_a_newer_format_is_named(path):
-    rewrite(path, lambda members: members.update({HEADER: json.dumps({"version": 2})}))
+    rewrite(path, lambda members: members.update({HEADER: json.dumps({"version": 3})}))
     with pytest.raises(SpikeError, match="newer release"):
         load_model(path)
 
@@ -78,39 +106,57 @@ def test_a_model_past_the_size_limit_is_refused_unread(path, monkeypatch):
         load_model(path)
 
 
-def test_the_fields_of_format_1(tmp_path):
-    """If this fails, saved models no longer open: raise VERSION and add a migration."""
-    parts = {}
+@pytest.mark.parametrize("values", KINDS)
+def test_a_header_value_of_the_wrong_kind_is_refused(path, values):
+    save_model(small(**values), path)
+    data, header = path.read_bytes(), json.loads(zipfile.Path(path, HEADER).read_text())
+    for _, parent, key in leaves(header):
+        right = parent[key]
+        for wrong in (float("nan"), [[]], {}):
+            parent[key] = wrong
+            path.write_bytes(data)
+            rewrite(path, lambda members: members.update({HEADER: json.dumps(header)}))
+            if (key, wrong) != ("hidden", {}):  # as in a parameter file, that is an empty list
+                with pytest.raises(SpikeError):
+                    load_model(path)
+        parent[key] = right
 
-    def visit(value):
-        if isinstance(value, dict) and "part" in value:
-            parts[value["part"]] = " ".join(list(value)[1:])
-            list(map(visit, value.values()))
 
-    for values in (
-        {},
-        {"encoder": "reservoir", "loss": "step"},
-        {"encoder": "population"},
-        {"encoder": "rate"},
+def test_a_member_that_is_no_part_of_the_model_is_ignored(path):
+    data = path.read_bytes()
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("notes.json", "{}")
+    assert model_to_bytes(model_from_bytes(path.read_bytes())) == data
+
+
+def test_a_model_and_an_encoder_are_not_taken_for_each_other():
+    model = small()
+    with pytest.raises(SpikeError, match="holds no encoder"):
+        frontend_from_bytes(model_to_bytes(model))
+    with pytest.raises(SpikeError, match="holds no model"):
+        model_from_bytes(frontend_to_bytes(model.frontend))
+
+
+def test_every_setting_is_saved(path):
+    saved = json.loads(zipfile.Path(path, HEADER).read_text())["model"]
+    for group, tree in (
+        (NetworkSettings, saved["settings"]),
+        (EncoderSettings, saved["encoder"]["settings"]),
+        (HardwareSettings, saved["encoder"]["hardware"]),
     ):
-        save_model(small(**values), tmp_path / "m.spike")
-        visit(json.loads(zipfile.Path(tmp_path / "m.spike", HEADER).read_text())["content"])
-    assert parts == {
-        "Model": "frontend settings classes learner segments lessons",
-        "Frontend": "settings hardware channels window norm encoder origin revision",
-        "EncoderSettings": "encoder tick_rate window_s neurons density skip topology slots seed",
-        "HardwareSettings": "threshold_scale weight_mismatch threshold_noise weight_bits",
-        "NetworkSettings": (
-            "loss hidden learning_rate epochs updates early_stop learn_filters regularise"
-        ),
-        "Resonators": "mix bank",
-        "Reservoir": "weights delays squash",
-        "Population": "layers moments",
-        "Code": "code channels slots",
-        "Layers": "sizes params",
-        "PooledLearner": "network memory penalty base moments head_moments",
-        "PooledNetwork": "lines readout constants layers head",
-        "Memory": "features labels lessons streamed",
-        "StepLearner": "network moments schedule",
-        "LayeredNetwork": "layers leak sharpness",
-    }
+        assert set(tree) == {name for name, _ in group.specs()}
+
+
+def test_the_schema_of_format_2(path, monkeypatch):
+    """If this fails, saved models no longer open: raise VERSION and add a migration."""
+    monkeypatch.setattr("spike_core.learning.memory.CAPACITY", 5)  # which gives a base
+    lines = set()
+    for values in KINDS:
+        save_model(small(**values), path)
+        for name, parent, key in leaves(json.loads(zipfile.Path(path, HEADER).read_text())):
+            kind = type(parent[key]).__name__
+            if key == "array":
+                array = np.load(path)[parent[key]]
+                name, kind = name.removesuffix(".array"), f"{array.dtype}[{array.ndim}]"
+            lines.add(f"{name} {parent[key] if key in ('kind', 'version') else kind}")
+    assert sorted(lines) == Path(__file__).with_name("format2.txt").read_text().splitlines()

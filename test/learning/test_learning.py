@@ -19,12 +19,12 @@ from support import CLASSES, motion, segments, stream
 def test_held_out_residuals_equal_those_of_a_refit(width):
     rng = np.random.default_rng(width)
     x, y = rng.normal(size=(20, width)).astype("f4"), rng.normal(size=(20, 2)).astype("f4")
-    groups = np.split(np.arange(20), [1, 5, 12])
-    residuals = ridge(x, y, groups, 0.5)[1]
-    for group in groups:
-        weights = ridge(np.delete(x, group, 0), np.delete(y, group, 0), [], 0.5)[0]
+    groups = rng.permutation(np.repeat(np.arange(5), [1, 4, 4, 3, 8]))
+    residuals = ridge(x, y, groups, 0.5).held_residuals
+    for held in (groups == group for group in range(5)):
+        fit = ridge(x[~held], y[~held], groups[~held], 0.5)
         np.testing.assert_allclose(
-            residuals[group], y[group] - x[group] @ weights[:, :-1].T - weights[:, -1], atol=5e-3
+            residuals[held], y[held] - x[held] @ fit.weights.T - fit.bias, atol=5e-3
         )
 
 
@@ -33,9 +33,7 @@ def test_a_full_memory_keeps_rare_classes_and_short_lessons():
         np.repeat([0, 0, 1, 2], [20, 3000, 5, 900]),
         np.repeat([1, 2, 3, 4], [20, 3000, 5, 900]),
     )
-    kept = memory.Memory(
-        np.zeros((len(labels), 1), np.float16), labels, lessons, labels > 0
-    ).bounded()
+    kept = memory.Memory.of(np.zeros((len(labels), 1)), labels, lessons, labels > 0).bounded()
     counts = np.bincount(kept.lessons)[1:]
     assert len(kept) == memory.CAPACITY and (counts[0], counts[2]) == (20, 5)
     assert abs(counts[0] + counts[1] - counts[3]) <= 1
@@ -45,7 +43,7 @@ def test_a_lesson_keeps_what_a_training_set_larger_than_the_memory_taught(monkey
     monkeypatch.setattr(memory, "CAPACITY", 12)
     model = train([stream(CLASSES * 2)], {"window_s": 0.5})
     taught = adapt(model, [stream(["odd"], 300)])
-    assert len(taught.learner.memory) == 12
+    assert sum(taught.examples().values()) == 12
     assert evaluate(taught, [stream(["slow", "odd", "fast", "buzz"], seed=2)]).accuracy > 0.9
 
 
@@ -82,7 +80,7 @@ def test_a_sequence_stops_once_it_is_right_at_most_updates(early_stop, label, up
 
 def test_solsa_trains_the_default_models_hidden_layer():
     start, trained = (train(segments(5), {"epochs": epochs}).learner.network for epochs in (0, 2))
-    assert not start.head.any() and trained.head[:-1].all()
+    assert not start.head.weights.any() and trained.head.weights.all()
     assert (start.layers.views()[0][0] != trained.layers.views()[0][0]).mean() > 0.8
 
 

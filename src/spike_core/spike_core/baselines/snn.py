@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from spike_core.learning.model import Model
-from spike_core.network import pooled
 from spike_core.network.layered import LayeredNetwork
+from spike_core.network.pooled import PooledNetwork
 from spike_core.neurons.lif import LEAK, RESET, Layers
 from spike_core.neurons.solsa import SIGMA
 
@@ -71,26 +71,30 @@ class SpikingNetwork(nn.Module):
 class PooledSpikingNetwork(SpikingNetwork):
     mean: Tensor
     scale: Tensor
+    gains: Tensor
 
-    def __init__(self, network: pooled.PooledNetwork) -> None:
-        super().__init__(network.layers, float(network.constants[pooled.SHARPNESS]))
-        (inputs, classes), self.read = network.shape, int(network.layers.sizes[0])
-        self.register_buffer("mean", torch.tensor(network.lines[pooled.MEAN]))
-        self.register_buffer("scale", torch.tensor(network.lines[pooled.SCALE]))
-        self.direct = nn.Parameter(torch.tensor(network.readout[:classes, :inputs]))
-        self.bias = nn.Parameter(torch.tensor(network.constants[pooled.BIASES :]))
-        self.head = nn.Parameter(torch.tensor(network.head[:-1]))
-        self.usual = nn.Parameter(torch.tensor(network.head[-1]))
+    def __init__(self, network: PooledNetwork) -> None:
+        readout = network.readout
+        super().__init__(network.layers, readout.sharpness)
+        self.read = int(network.layers.sizes[0])
+        self.register_buffer("mean", torch.tensor(readout.scaling.mean))
+        self.register_buffer("scale", torch.tensor(readout.scaling.scale))
+        self.register_buffer("gains", torch.tensor(readout.gains))
+        self.direct = nn.Parameter(torch.tensor(readout.weights))
+        self.bias = nn.Parameter(torch.tensor(readout.bias))
+        self.head = nn.Parameter(torch.tensor(network.head.weights))
+        self.usual = nn.Parameter(torch.tensor(network.head.usual_rates))
 
     def forward(self, spikes: Tensor) -> Tensor:
         features = (spikes.mean(1).clamp(min=1e-12).sqrt() - self.mean) * self.scale
         hidden: Tensor = self.layers(spikes[..., : self.read]).mean(1) - self.usual
-        return self.sharpness * (features @ self.direct.T + self.bias) + hidden @ self.head.T
+        scores = features @ self.direct.T + self.bias
+        return self.sharpness * self.gains * scores + hidden @ self.head.T
 
 
 def to_torch(model: Model) -> SpikingNetwork:
     network = model.learner.network
     if isinstance(network, LayeredNetwork):
         return SpikingNetwork(network.layers, network.sharpness)
-    assert isinstance(network, pooled.PooledNetwork)
+    assert isinstance(network, PooledNetwork)
     return PooledSpikingNetwork(network)

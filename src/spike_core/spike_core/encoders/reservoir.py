@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,16 +24,22 @@ THRESHOLD, SPIKE, DRIVE, PAST = range(4)
 
 @kernel
 def run_reservoir(
-    ticks: Array, weights: Array, delays: Array, squash: bool, state: Array, spikes: Array
+    ticks: Array,
+    weights: Array,
+    delays: Array,
+    outputs: int,
+    squash: bool,
+    state: Array,
+    spikes: Array,
 ) -> None:
     """
     X[t] = (1 - k) Wx X[t-1] + k Win U[t] + B
     O[t] = X[t] - lambda Vth O[t-1] > Vth
 
     `weights` stacks Win, Wx and B. With `squash`, X passes through tanh and nothing is
-    refractory. The last neurons are the outputs, as many as `delays[-1]`.
+    refractory.
     """
-    channels, neurons, outputs = ticks.shape[1], weights.shape[1], delays[-1]
+    channels, neurons = ticks.shape[1], weights.shape[1]
     drive, refractory = state[DRIVE], f32(0) if squash else REFRACTORY
     for t in range(len(ticks)):
         for j in range(neurons):
@@ -56,16 +63,21 @@ def run_reservoir(
 
 @dataclass(frozen=True)
 class Reservoir(Encoder):
-    weights: Array  # Win, Wx and B, stacked: [channel + neuron + 1, neuron]
-    delays: Array  # extra ticks on each neuron's connections, then the number of outputs
+    incoming: Array  # Win, [channel, neuron]
+    recurrent: Array  # Wx, [from, to]
+    bias: Array
+    delays: Array  # extra ticks on each neuron's connections
+    outputs: int  # the last neurons, whose spikes leave the reservoir
     squash: bool
 
     def __post_init__(self) -> None:
-        neurons = self.weights.shape[1]
-        expect("reservoir weights", self.weights, self.shape[0] + neurons + 1, neurons)
-        expect("reservoir delays", self.delays, neurons + 1, dtype=np.int64)
-        if self.delays.min() < 0 or self.delays[:-1].max() > 4 or self.shape[1] > neurons:
-            raise SpikeError("reservoir delays are out of range")
+        neurons = len(self.bias)
+        expect("reservoir input weights", self.incoming, len(self.incoming), neurons)
+        expect("reservoir weights", self.recurrent, neurons, neurons)
+        expect("reservoir bias", self.bias, neurons)
+        expect("reservoir delays", self.delays, neurons, dtype=np.int64)
+        if self.delays.min() < 0 or self.delays.max() > 4 or not 0 <= self.outputs <= neurons:
+            raise SpikeError("reservoir delays or outputs are out of range")
 
     @classmethod
     def build(
@@ -80,33 +92,40 @@ class Reservoir(Encoder):
         recurrent = _uniform(outputs, outputs, (neurons, neurons), rng)
         recurrent *= _wiring(topology, channels, neurons, rng)
         delays = np.arange(neurons) // channels * (topology == "cyclic")
-        weights = np.vstack([incoming, recurrent, rng.random(neurons)]).astype(f32)
-        return cls(weights, np.append(delays, outputs), topology != "simple")
+        bias = rng.random(neurons).astype(f32)
+        squash = topology != "simple"
+        return cls(incoming.astype(f32), recurrent.astype(f32), bias, delays, outputs, squash)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.weights.shape[0] - self.weights.shape[1] - 1, int(self.delays[-1])
+        return len(self.incoming), self.outputs
 
     @property
     def connections(self) -> int:
-        return int(np.count_nonzero(self.weights[:-1]))
+        return int(np.count_nonzero(self.incoming) + np.count_nonzero(self.recurrent))
 
     @property
     def memory(self) -> int:
         """Past states that must be kept."""
-        return int(self.delays[:-1].max()) + 1
+        return int(self.delays.max()) + 1
 
     def content(self) -> tuple[str, list[Array]]:
-        return "reservoir", [self.weights, self.delays, np.array([self.squash])]
+        switches = np.array([self.outputs, self.squash])
+        return "reservoir", [self.incoming, self.recurrent, self.bias, self.delays, switches]
 
     def new_state(self) -> Array:
-        return resting_state(PAST + self.memory, self.weights.shape[1])
+        return resting_state(PAST + self.memory, len(self.bias))
 
     def run(self, ticks: Array, state: Array, spikes: Array) -> None:
-        run_reservoir(ticks, self.weights, self.delays, self.squash, state, spikes)
+        run_reservoir(ticks, self._weights, self.delays, self.outputs, self.squash, state, spikes)
 
     def with_weights(self, change: Callable[[Array], Array]) -> "Reservoir":
-        return replace(self, weights=np.vstack([change(self.weights[:-1]), self.weights[-1]]))
+        incoming, recurrent = np.split(change(self._weights[:-1]), [len(self.incoming)])
+        return replace(self, incoming=incoming, recurrent=recurrent)
+
+    @cached_property
+    def _weights(self) -> Array:
+        return np.vstack([self.incoming, self.recurrent, self.bias])
 
 
 def _uniform(fan_in: int, fan_out: int, shape: tuple[int, int], rng: np.random.Generator) -> Array:

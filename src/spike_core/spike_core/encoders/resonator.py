@@ -4,99 +4,42 @@ The share of ticks on which a filter's output passes a threshold says much about
 Recursive filters give that share at a fixed cost per tick.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from spike_core.base import limits
-from spike_core.base.arrays import TINY, Array, aligned, expect, f32, log_uniform
-from spike_core.base.jit import kernel
+from spike_core.base.arrays import Array, aligned, expect, f32, log_uniform
 from spike_core.base.settings import EncoderSettings
-from spike_core.encoders.encoder import Calibration, Encoder, resting_state
-
-# Rows of `bank`.
-POLE_RE, POLE_IM, READ_RE, READ_IM, DIFFERENCE, ENVELOPE, LEVEL, SPREAD, CHARGE = range(9)
-# Rows of the state.
-SCALE, REAL, IMAG, LAST, VOLTAGE, RESPONSE, STARTED = range(7)
+from spike_core.encoders.encoder import Calibration, Encoder
+from spike_core.encoders.resonator_kernel import new_state, respond, run_resonators
 
 _CALIBRATION_EXAMPLES = 64
 _CALIBRATION_TICKS = 40_000
 
 
-@kernel
-def resonate(tick: Array, mix: Array, bank: Array, state: Array) -> None:
-    """
-    u[t] = mix . x[t], or its first difference
-    z[t] = pole z[t-1] + u[t]
-    y[t] = Re(read z[t]), or the envelope |z[t]|
-    """
-    drive, last, real, imag = state[RESPONSE], state[LAST], state[REAL], state[IMAG]
-    for n in range(len(drive)):
-        drive[n] = TINY
-    for c in range(len(tick)):
-        value = tick[c]
-        for n in range(len(drive)):
-            drive[n] += value * mix[c, n]
-    if state[STARTED, 0] == 0:  # the first tick has no difference
-        state[STARTED, 0] = 1
-        for n in range(len(drive)):
-            last[n] = drive[n]
-    difference = bank[DIFFERENCE]
-    for n in range(len(drive)):
-        drive[n], last[n] = drive[n] - difference[n] * last[n] + TINY, drive[n]
-    pole_re, pole_im = bank[POLE_RE], bank[POLE_IM]
-    for n in range(len(drive)):
-        re, im = real[n], imag[n]
-        real[n] = pole_re[n] * re - pole_im[n] * im + drive[n]
-        imag[n] = pole_im[n] * re + pole_re[n] * im
-    read_re, read_im, envelope = bank[READ_RE], bank[READ_IM], bank[ENVELOPE]
-    for n in range(len(drive)):
-        re, im = real[n], imag[n]
-        size = f32(math.sqrt(re * re + im * im))
-        drive[n] = read_re[n] * re + read_im[n] * im + envelope[n] * size
-
-
-@kernel
-def run_resonators(ticks: Array, mix: Array, bank: Array, state: Array, spikes: Array) -> None:
-    """
-    v[t] = v[t-1] + charge (y[t] > level) - O[t-1];  O[t] = v[t] >= 1
-
-    A charge below 1 divides the spike count and keeps its meaning.
-    """
-    response, voltage, scale = state[RESPONSE], state[VOLTAGE], state[SCALE]
-    level, spread, charge = bank[LEVEL], bank[SPREAD], bank[CHARGE]
-    for t in range(len(ticks)):
-        resonate(ticks[t], mix, bank, state)
-        for n in range(len(response)):
-            above = response[n] > level[n] + (scale[n] - f32(1)) * spread[n]
-            voltage[n] += charge[n] * f32(above)
-        out = spikes[t]
-        for n in range(len(response)):
-            fired = voltage[n] >= f32(1)
-            voltage[n] -= f32(fired)
-            out[n] = fired
-
-
-@kernel
-def _respond(ticks: Array, mix: Array, bank: Array, state: Array, responses: Array) -> None:
-    for t in range(len(ticks)):
-        resonate(ticks[t], mix, bank, state)
-        for n in range(responses.shape[1]):
-            responses[t, n] = state[RESPONSE, n]
-
-
 @dataclass(frozen=True)
 class Resonators(Encoder):
+    """Each field but `mix` has a number per neuron. The kernels give their equations."""
+
     mix: Array  # [channel, neuron]
-    bank: Array  # [row, neuron]
+    pole_real: Array
+    pole_imag: Array
+    read_real: Array
+    read_imag: Array
+    difference: Array  # 1 to take the first difference of the input, or 0
+    envelope: Array  # 1 to read the envelope, or 0
+    level: Array
+    spread: Array  # of the response; the unit in which a threshold's scale moves the level
+    charge: Array
 
     def __post_init__(self) -> None:
         expect("resonator weights", self.mix, *self.shape)
-        expect("resonator bank", self.bank, 9, self.shape[1])
+        for row in self._rows:
+            expect("a number per resonator", row, self.shape[1])
         object.__setattr__(self, "mix", aligned(self.mix))
-        object.__setattr__(self, "bank", aligned(self.bank))
 
     @classmethod
     def build(
@@ -105,50 +48,58 @@ class Resonators(Encoder):
         neurons = settings.neurons or 2048
         limits.require("synapses", neurons * calibration.channels, limits.SYNAPSES)
         examples = _some_examples(calibration.examples, rng)
-        encoder = cls(
-            _random_mix(examples, neurons, not calibration.blind, rng),
-            _random_bank(calibration.window, neurons, rng),
-        )
-        encoder._set_levels(examples, calibration.blind, rng)
+        mix = _random_mix(examples, neurons, not calibration.blind, rng)
+        encoder = _random_resonators(mix, calibration.window, rng)
+        encoder = encoder._with_levels(examples, calibration.blind, rng)
         # Uncalibrated neurons may come to fire on half of the ticks.
         natural = 0.5 if calibration.blind else encoder._density(examples)
-        encoder.bank[CHARGE] = min(1.0, settings.density / max(natural, 1e-6))
-        return encoder
+        charge = min(1.0, settings.density / max(natural, 1e-6))
+        return replace(encoder, charge=np.full(neurons, charge, f32))
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.mix.shape[0], self.mix.shape[1]
 
     def content(self) -> tuple[str, list[Array]]:
-        return "resonator", [self.mix, *self.bank]
+        return "resonator", [self.mix, *self._rows]
 
     def new_state(self) -> Array:
-        state = resting_state(7, self.shape[1])
-        # Staggered, so that neurons that are always above their level do not fire in step.
-        state[VOLTAGE] = (np.arange(self.shape[1]) * 0.618034) % 1
-        return state
+        return new_state(self.shape[1])
 
     def run(self, ticks: Array, state: Array, spikes: Array) -> None:
-        run_resonators(ticks, self.mix, self.bank, state, spikes)
+        run_resonators(ticks, self.mix, self._bank, state, spikes)
 
     def with_weights(self, change: Callable[[Array], Array]) -> "Resonators":
         return replace(self, mix=change(self.mix))
 
-    def _set_levels(self, examples: list[Array], blind: bool, rng: np.random.Generator) -> None:
+    @property
+    def _rows(self) -> list[Array]:
+        filters = [self.pole_real, self.pole_imag, self.read_real, self.read_imag]
+        return [*filters, self.difference, self.envelope, self.level, self.spread, self.charge]
+
+    @cached_property
+    def _bank(self) -> Array:
+        return aligned(np.array(self._rows))
+
+    def _with_levels(
+        self, examples: list[Array], blind: bool, rng: np.random.Generator
+    ) -> "Resonators":
         """Give each neuron a random quantile of its response to one example."""
+        level, spread = self.level.copy(), self.spread.copy()
         owner = rng.integers(len(examples), size=self.shape[1])
         for index, example in enumerate(examples):
             own = np.flatnonzero(owner == index)
             for part in np.array_split(own, 1 + len(own) * len(example) // 2**21):
                 if len(part):
-                    self._set_levels_of(part, example, blind, rng)
+                    level[part], spread[part] = self._levels_of(part, example, blind, rng)
+        return replace(self, level=level, spread=spread)
 
-    def _set_levels_of(
+    def _levels_of(
         self, neurons: Array, example: Array, blind: bool, rng: np.random.Generator
-    ) -> None:
-        mix, bank = self.mix.take(neurons, axis=1), self.bank.take(neurons, axis=1)
+    ) -> tuple[Array, Array]:
+        mix, bank = self.mix.take(neurons, axis=1), self._bank.take(neurons, axis=1)
         responses = np.empty((len(example), len(neurons)), f32)
-        _respond(example, mix, bank, resting_state(7, len(neurons)), responses)
+        respond(example, mix, bank, new_state(len(neurons)), responses)
         responses.sort(axis=0)
         rank = (rng.uniform(0.4, 1, len(neurons)) * len(example)).astype(int)
         level, spread = responses[rank, np.arange(len(neurons))], responses.std(axis=0)
@@ -156,7 +107,7 @@ class Resonators(Encoder):
             # A robot at rest shows only noise, so spread the levels over every scale to come.
             spread = np.maximum(spread, 0.1) * log_uniform(rng, 0.1, 300, len(neurons))
             level = level + spread
-        self.bank[LEVEL, neurons], self.bank[SPREAD, neurons] = level + 1e-6, spread
+        return level + 1e-6, spread
 
     def _density(self, examples: list[Array]) -> float:
         fired = 0
@@ -188,13 +139,15 @@ def _random_mix(
     return mix
 
 
-def _random_bank(window: int, neurons: int, rng: np.random.Generator) -> Array:
+def _random_resonators(mix: Array, window: int, rng: np.random.Generator) -> Resonators:
     """Periods from 2.2 ticks to two windows, short ones a little more often."""
+    neurons = mix.shape[1]
     period = 2.2 * (2 * max(window, 2) / 2.2) ** (rng.random(neurons) ** 1.4)
     decay = np.minimum(period * log_uniform(rng, 0.1, 6, neurons), window)
     pole = np.exp(-1 / decay + 2j * np.pi / period)
     envelope = rng.random(neurons) < 0.2
     read = np.exp(2j * np.pi * rng.random(neurons)) * ~envelope
-    bank = np.ones((9, neurons), f32)
-    bank[:LEVEL] = pole.real, pole.imag, read.real, read.imag, rng.random(neurons) < 0.5, envelope
-    return bank
+    difference = rng.random(neurons) < 0.5
+    rows = np.array([pole.real, pole.imag, read.real, read.imag, difference, envelope], f32)
+    unset = np.ones((3, neurons), f32)  # level, spread and charge
+    return Resonators(mix, *rows, *unset)

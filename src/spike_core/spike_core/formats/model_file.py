@@ -1,43 +1,38 @@
-"""The model file: a zip of NumPy arrays and one JSON header, with no pickles."""
+"""Models and encoders to and from files and bytes. docs/model-format.md has the schema."""
 
-import dataclasses
 import io
-import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, TypeVar
 
-import numpy as np
-
-from spike_core.base import limits
-from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
 from spike_core.base.files import atomic_write
-from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
-from spike_core.encoders.frontend import BUILDERS, Frontend
-from spike_core.learning.memory import Memory
+from spike_core.encoders.frontend import Frontend
+from spike_core.formats.archive import HEADER, Tree, read_archive, write_archive
+from spike_core.formats.encoder_schema import read_frontend, write_frontend
+from spike_core.formats.format1 import to_format_2
+from spike_core.formats.model_schema import read_model, write_model
 from spike_core.learning.model import Model
-from spike_core.learning.per_step import StepLearner
-from spike_core.learning.pooled import PooledLearner
-from spike_core.network.layered import LayeredNetwork
-from spike_core.network.pooled import PooledNetwork
-from spike_core.neurons.lif import Layers
 
-VERSION = 1
-HEADER = "spike.json"
+__all__ = [
+    "HEADER",
+    "frontend_from_bytes",
+    "frontend_to_bytes",
+    "load_model",
+    "model_from_bytes",
+    "model_to_bytes",
+    "save_model",
+]
+
+VERSION = 2
 
 Part = TypeVar("Part", Model, Frontend)
 
-# These class names and their field names are the format. Renaming one needs a new VERSION.
-_KINDS: list[Any] = [
-    *(Model, Frontend, EncoderSettings, HardwareSettings, NetworkSettings, Layers, Memory),
-    *(PooledLearner, PooledNetwork, StepLearner, LayeredNetwork, *BUILDERS.values()),
-]
-_PARTS = {kind.__name__: kind for kind in _KINDS}
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
-    *(KeyError, IndexError, ValueError, TypeError, AttributeError, MemoryError),
+    *(LookupError, ValueError, TypeError, AttributeError, MemoryError, ArithmeticError),
 )
 
 
@@ -49,7 +44,7 @@ def save_model(model: Model, path: str | Path) -> None:
 def load_model(path: str | Path) -> Model:
     try:
         with open(path, "rb") as file:
-            return _read(file, Model)
+            return _read(file, "model", read_model)
     except OSError as error:
         raise SpikeError(f"{path}: {error.strerror}") from error
     except SpikeError as error:
@@ -58,77 +53,29 @@ def load_model(path: str | Path) -> Model:
 
 def model_to_bytes(model: Model) -> bytes:
     """A zip file. The same model always gives the same bytes."""
-    buffer = io.BytesIO()
-    _write(model, buffer)
-    return buffer.getvalue()
+    return write_archive({"version": VERSION, "model": write_model(model)})
 
 
 def model_from_bytes(data: bytes) -> Model:
     """Members of the zip file that are no part of the model are ignored."""
-    return _read(io.BytesIO(data), Model)
+    return _read(io.BytesIO(data), "model", read_model)
 
 
 def frontend_to_bytes(frontend: Frontend) -> bytes:
-    buffer = io.BytesIO()
-    _write(frontend, buffer)
-    return buffer.getvalue()
+    return write_archive({"version": VERSION, "encoder": write_frontend(frontend)})
 
 
 def frontend_from_bytes(data: bytes) -> Frontend:
-    return _read(io.BytesIO(data), Frontend)
+    return _read(io.BytesIO(data), "encoder", read_frontend)
 
 
-def _write(part: Model | Frontend, file: IO[bytes]) -> None:
-    arrays: dict[str, Array] = {}
-    header = {"version": VERSION, "content": _describe(part, "", arrays)}
-    with zipfile.ZipFile(file, "w") as archive:
-        # A ZipInfo has a fixed date, so that the same model is always the same bytes.
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, indent=1))
-        for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(name), "w") as member:
-                np.save(member, array, allow_pickle=False)
-
-
-def _describe(value: Any, name: str, arrays: dict[str, Array]) -> Any:
-    if isinstance(value, np.ndarray):
-        arrays[f"{name}npy"] = value
-        return {"array": f"{name}npy"}
-    if dataclasses.is_dataclass(value):
-        names = [field.name for field in dataclasses.fields(value)]
-        fields = {n: _describe(getattr(value, n), f"{name}{n}.", arrays) for n in names}
-        return {"part": type(value).__name__, **fields}
-    return value
-
-
-def _read(file: IO[bytes], kind: type[Part]) -> Part:
+def _read(file: IO[bytes], key: str, read: Callable[[Tree], Part]) -> Part:
     try:
-        with zipfile.ZipFile(file) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            limits.require("bytes of model", size, limits.MODEL_BYTES)
-            header = json.loads(archive.read(HEADER))
-            if header["version"] > VERSION:
-                raise SpikeError(
-                    f"format {header['version']} is from a newer release; this one reads {VERSION}"
-                )
-            part = _build(header["content"], archive)
+        tree = read_archive(file, VERSION)
+        if tree["version"] == 1:
+            tree = to_format_2(tree)
+        if key not in tree:
+            raise SpikeError(f"holds no {key}")
+        return read(tree[key])
     except _DAMAGE as error:
         raise SpikeError(f"not a model, or truncated or damaged ({error})") from error
-    if not isinstance(part, kind):
-        raise SpikeError(f"holds no {kind.__name__.lower()}")
-    return part
-
-
-def _build(value: Any, archive: zipfile.ZipFile) -> Any:
-    if isinstance(value, list):
-        return tuple(value)
-    if not isinstance(value, dict):
-        return value
-    if "array" in value:
-        # Reading the member whole is what checks its CRC.
-        data = io.BytesIO(archive.read(value["array"]))
-        return np.ascontiguousarray(np.load(data, allow_pickle=False))
-    fields = {name: _build(field, archive) for name, field in value.items() if name != "part"}
-    fields.pop("unsolved", None)
-    if "identity" in fields:
-        fields["origin"] = fields.pop("identity")
-    return _PARTS[value["part"]](**fields)

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from spike_core.base.arrays import Array
+from spike_core.base.arrays import Array, f32
+
+USUAL_SHARPNESS = 6.0
+_FACTORS = np.geomspace(1 / 8, 4, 41)
 
 
 def softmax(logits: Array) -> Array:
@@ -10,11 +13,14 @@ def softmax(logits: Array) -> Array:
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
-def fit_sharpness(scores: Array, labels: Array, usual: float) -> float:
-    """The factor on scores that makes the labels likeliest. Few examples leave it near `usual`."""
-    factors = usual * np.geomspace(1 / 8, 4, 41)
-    cost = np.square(np.log(factors / usual))
-    for index, factor in enumerate(factors):
-        right = softmax(factor * scores)[np.arange(len(labels)), labels]
-        cost[index] -= np.log(right + 1e-4).sum()
-    return float(factors[cost.argmin()])
+def fit_sharpness(scores: Array, labels: Array) -> float:
+    """The factor on scores that makes the labels likeliest. Few examples leave it as usual."""
+    choices = USUAL_SHARPNESS * _FACTORS
+    behind = scores - scores.max(axis=1, keepdims=True)
+
+    def raised(column: Array) -> Array:
+        return np.exp(np.maximum(np.outer(choices.astype(f32), column), f32(-60)))
+
+    right = raised(behind[np.arange(len(labels)), labels]) / sum(map(raised, behind.T))
+    cost = np.square(np.log(_FACTORS)) - np.log(right + f32(1e-4)).sum(axis=1)
+    return float(choices[cost.argmin()])

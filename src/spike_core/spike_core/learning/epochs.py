@@ -41,6 +41,7 @@ class EpochTrainer:
         self._clips = [Clip.of(self.device.raster(x)) for x, _ in sequences if not frontend.learns]
         self.epochs = epoch_count(settings, sum(len(samples) for samples, _ in sequences))
         self.schedule = new_schedule()
+        self.updates = 0
         self.votes = np.zeros((len(sequences), layers.sizes[-1]), f32)  # each one's latest
 
     def run(self, epoch: int) -> None:
@@ -63,9 +64,10 @@ class EpochTrainer:
             for weights in self._weights:
                 weights *= f32(1 - _DECAY * rate)
         signal = None if clips else np.zeros(spikes.shape, f32)
-        self.votes[index] = learn_sequence(
+        self.votes[index], updates = learn_sequence(
             self._layers, self.moments, self.schedule, spikes[start:], label, rate,
             self._settings, sizes, None if signal is None else signal[start:],
         )  # fmt: skip
+        self.updates += updates
         if signal is not None:
             self.device.load(self.device.frontend.adapted(samples, signal, rate))

@@ -1,14 +1,21 @@
 """Cutting spikes into the examples that the pooled network learns from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from spike_core.base.arrays import Array, f32
-from spike_core.learning.raster import Raster
-from spike_core.network import pooled
+from spike_core.encoders.device import Device
+from spike_core.encoders.frontend import Frontend
+from spike_core.learning.learner import Progress, Track
+from spike_core.learning.memory import Memory
+from spike_core.learning.raster import Clip, Raster
 from spike_core.network.pooled import PooledNetwork
+from spike_core.network.pooling import pool_block
+
+_PER_WINDOW = 4
+_MOST_EXAMPLES = 10_000
 
 
 class Window(NamedTuple):
@@ -20,7 +27,37 @@ class Window(NamedTuple):
     segment: bool
 
 
-def example_ends(first: int, stop: int, stride: int, segment: bool) -> list[int]:
+def clip_examples(network: PooledNetwork, clip: Clip, window: int) -> tuple[Array, list[Window]]:
+    """The square roots of the pooled rates at points in a clip, and the ticks behind each."""
+    stride = max(1, window // _PER_WINDOW)
+    ends = _ends(clip.first - clip.start, clip.stop - clip.start, stride, clip.segment)
+    return _cut(network, clip.raster.blocks(clip.start, clip.stop), ends, clip.segment, window)
+
+
+def track_examples(
+    network: PooledNetwork, frontend: Frontend, tracks: Sequence[Track], progress: Progress
+) -> tuple[Memory, list[Window]]:
+    """All the examples of a training set, each labelled span being a lesson."""
+    labelled = sum(stop - first for track in tracks for first, stop, _ in track.spans)
+    stride = max(1, frontend.window // _PER_WINDOW, labelled // _MOST_EXAMPLES)
+    device, parts, windows, spans_before = Device(frontend), [], [], 0
+    for done, (samples, spans, segment) in enumerate(tracks):
+        picks = [
+            (end, label, -1 - spans_before - span)
+            for span, (first, stop, label) in enumerate(spans)
+            for end in _ends(first, stop, stride, segment)
+        ]
+        ends, labels, lessons = np.array(picks).T
+        blocks = device.blocks(samples[: ends[-1]])
+        roots, own = _cut(network, blocks, ends.tolist(), segment, frontend.window)
+        parts.append(Memory.of(roots, labels, lessons, not segment))
+        windows += own
+        spans_before += len(spans)
+        progress("Encoding", done + 1, len(tracks))
+    return parts[0].joined(*parts[1:]), windows
+
+
+def _ends(first: int, stop: int, stride: int, segment: bool) -> list[int]:
     """Where examples end in a span: a segment gives one, and even a short stream gives a few."""
     step = stop - first if segment else max(1, min(stride, (stop - first) // 4))
     # Uneven steps, or a gait whose period is the step would always be seen at one phase.
@@ -28,22 +65,22 @@ def example_ends(first: int, stop: int, stride: int, segment: bool) -> list[int]
     return [end for end in reversed(ends) if end > first]
 
 
-def cut_examples(
+def _cut(
     network: PooledNetwork, blocks: Iterable[Array], ends: list[int], segment: bool, window: int
 ) -> tuple[Array, list[Window]]:
-    """The features at each of the rising `ends`, as the running network would see them."""
-    rates, leaks = np.zeros(network.shape[0], f32), network.lines[pooled.LEAK]
-    features = np.empty((len(ends), len(rates)), np.float16)
+    """The examples at each of the rising `ends`, as the running network would see them."""
+    rates = np.zeros(network.shape[0], f32)
+    roots = np.empty((len(ends), len(rates)), f32)
     raster = Raster(ends[-1], network.layers.sizes[0])
     age, taken = 0, 0
     for block in blocks:
         while len(block) and taken < len(ends):
             part, block = block[: ends[taken] - age], block[ends[taken] - age :]
             raster.write(age, part)
-            pooled.pool_block(part, leaks, age, segment, rates)
+            pool_block(part, network.pooling.leaks, age, segment, rates)
             age += len(part)
             if age == ends[taken]:
-                features[taken] = np.sqrt(rates)
+                roots[taken] = np.sqrt(rates)
                 taken += 1
     starts = [0 if segment else max(0, end - window) for end in ends]
-    return features, [Window(raster, *span, segment) for span in zip(starts, ends, strict=True)]
+    return roots, [Window(raster, *span, segment) for span in zip(starts, ends, strict=True)]

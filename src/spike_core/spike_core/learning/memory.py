@@ -1,96 +1,107 @@
-"""A bounded store of examples. The readout is solved from it, so order cannot erase a class."""
+"""A bounded store of examples. The readout is solved from it, so order cannot erase a class.
+
+It holds the encoder's pooled rates, which lie below every part that a lesson changes. So an
+example stays true while the hidden layer learns and the features are scaled anew.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spike_core.base.arrays import Array, expect, f32, log_uniform
+from spike_core.base.arrays import Array, expect, f32
 
 CAPACITY = 768
-_LARGEST_GROUP = 256
-_RECAST = 0.2  # the share of examples that get another context
-_DELAYS = 0.5, 3.0  # windows since that context
+LEVELS = 255  # a byte is about as fine as a rate that is counted over a window
 
 
 @dataclass(frozen=True)
 class Memory:
-    features: Array  # square roots of the pooled rates, [example, neuron]
+    """Each field has a row per example, oldest first."""
+
+    levels: Array  # the square roots of the pooled rates, from 0 to LEVELS: [example, line]
     labels: Array
-    lessons: Array  # examples of one lesson are alike; those from training count down from -1
+    lessons: Array  # the labelled spans of a training set count down from -1
     streamed: Array  # from a stream, not from a segment
+    serials: Array  # a rising number of its own
+    sources: Array  # the lesson that first showed this data; see repeats.py
+    places: Array  # where in that lesson, in examples
+    optimism: Array  # how much the `Base` overrates it, having been fitted to it
 
     def __post_init__(self) -> None:
-        expect("memory", self.features, len(self), self.features.shape[1], dtype=np.float16)
-        expect("memory labels", self.labels, len(self), dtype=np.int64)
-        expect("memory lessons", self.lessons, len(self), dtype=np.int64)
+        expect("memory", self.levels, len(self), self.levels.shape[1], dtype=np.uint8)
+        for column in (self.labels, self.lessons, self.serials, self.sources, self.places):
+            expect("a column of the memory", column, len(self), dtype=np.int64)
         expect("memory kinds", self.streamed, len(self), dtype=bool)
+        expect("memory optimism", self.optimism, len(self))
 
     @classmethod
-    def of(cls, features: Array, labels: ArrayLike, lessons: ArrayLike, streamed: bool) -> "Memory":
-        count = len(features)
-        columns = (np.full(count, column, np.int64) for column in (labels, lessons))
-        return cls(features, *columns, np.full(count, streamed))  # type: ignore[call-arg]
+    def of(
+        cls, roots: Array, labels: ArrayLike, lessons: ArrayLike, streamed: ArrayLike
+    ) -> "Memory":
+        """From the square roots of pooled rates. The other arguments may be one for all."""
+        count = len(roots)
+        return cls(
+            levels=np.rint(roots.astype(f32) * LEVELS).astype(np.uint8),
+            labels=np.full(count, labels, np.int64),
+            lessons=np.full(count, lessons, np.int64),
+            streamed=np.full(count, streamed, bool),
+            serials=np.arange(count),
+            sources=np.full(count, lessons, np.int64),
+            places=np.arange(count),
+            optimism=np.zeros(count, f32),
+        )
 
     @classmethod
-    def empty(cls, neurons: int) -> "Memory":
-        return cls.of(np.empty((0, neurons), np.float16), 0, 0, False)
+    def empty(cls, lines: int) -> "Memory":
+        return cls.of(np.empty((0, lines)), 0, 0, False)
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @property
+    def next_serial(self) -> int:
+        return int(self.serials[-1]) + 1 if len(self) else 0
+
+    @property
+    def classes(self) -> int:
+        """Every class has an example here."""
+        return int(self.labels.max(initial=-1)) + 1
 
     def select(self, which: Array) -> "Memory":
         return Memory(*(column[which] for column in vars(self).values()))
 
     def joined(self, *others: "Memory") -> "Memory":
-        parts = [vars(memory).values() for memory in (self, *others)]
-        return Memory(*map(np.concatenate, zip(*parts, strict=True)))
+        """With the others' examples after its own, and numbered on from them."""
+        parts = [self]
+        serial = self.next_serial
+        for other in others:
+            parts.append(replace(other, serials=serial + np.arange(len(other))))
+            serial += len(other)
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return Memory(*map(np.concatenate, columns))
 
     def without(self, label: int) -> "Memory":
         kept = self.select(self.labels != label)
         return replace(kept, labels=kept.labels - (kept.labels > label))
 
-    def in_other_contexts(self, leaks: Array, window: float) -> Array:
-        """The features, some as if another example had gone on until shortly before.
-
-        Classes are often taught apart, and then follow each other on the robot. Pools are
-        linear, so what is left of the earlier one can be worked out: exp(-delay * leak).
-        """
-        features, rng = self.features.astype(f32), np.random.default_rng(0)
-        streamed = np.flatnonzero(self.streamed)
-        for index in streamed[rng.random(len(streamed)) < _RECAST]:
-            delay = window * log_uniform(rng, *_DELAYS, 1).item()
-            own, earlier = (
-                features[index] ** 2,
-                self.features[rng.choice(streamed)].astype(f32) ** 2,
-            )
-            features[index] = np.sqrt(own + (earlier - own) * np.exp(-delay * leaks))
-        return features
-
     def bounded(self) -> "Memory":
         """At most CAPACITY examples, shared evenly between classes, then between their lessons."""
         if len(self) <= CAPACITY:
             return self
-        luck = np.random.default_rng(np.abs(self.lessons).sum()).random(len(self))
-        in_lesson = _rank(self.lessons * (self.labels.max() + 1) + self.labels, luck)
-        in_class = _rank(self.labels, in_lesson + luck)
-        return self.select(np.sort(np.argsort(in_class + luck)[:CAPACITY]))
-
-    def groups(self) -> list[Array]:
-        """Sets of examples to hold out together, since neighbours in time give each other away."""
-        groups: list[Array] = []
-        for label in np.unique(self.labels):
-            own = np.flatnonzero(self.labels == label)
-            lessons = [own[self.lessons[own] == lesson] for lesson in np.unique(self.lessons[own])]
-            for lesson in lessons:
-                parts = max(1 + len(lesson) // _LARGEST_GROUP, 4 if len(lessons) == 1 else 1)
-                groups += np.array_split(lesson, min(parts, len(lesson)))
-        return groups
+        luck = np.random.default_rng(self.next_serial).random(len(self))
+        luck[self.lessons == self.lessons[-1]] /= len(self)  # the latest lesson wins ties
+        in_lesson = rank(self.lessons * self.classes + self.labels, luck)
+        in_class = rank(self.labels, in_lesson + luck)
+        return self.select(np.sort(np.argsort(in_class + luck, kind="stable")[:CAPACITY]))
 
 
-def _rank(kinds: Array, keys: Array) -> Array:
-    """Each item's place, by key, among the items of its kind."""
+def rank(kinds: Array, keys: Array) -> Array:
+    """For each item, how many of its kind have a lower key."""
     order = np.lexsort((keys, kinds))
-    rank = np.empty(len(order), np.int64)
-    rank[order] = np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])
-    return rank
+    kinds, keys = kinds[order], keys[order]
+    differs = np.append(True, (kinds[1:] != kinds[:-1]) | (keys[1:] != keys[:-1]))
+    first_equal = np.maximum.accumulate(np.arange(len(order)) * differs)
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = first_equal - np.searchsorted(kinds, kinds)
+    return ranks

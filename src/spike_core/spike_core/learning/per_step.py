@@ -10,7 +10,7 @@ from spike_core.base.arrays import Array, expect, f32
 from spike_core.base.errors import SpikeError
 from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.frontend import Frontend
-from spike_core.learning.calibration import fit_sharpness
+from spike_core.learning.calibration import USUAL_SHARPNESS, fit_sharpness
 from spike_core.learning.epochs import EpochTrainer
 from spike_core.learning.learner import Feedback, Learner, Progress, Track
 from spike_core.learning.raster import Clip
@@ -20,7 +20,7 @@ from spike_core.neurons.lif import Layers
 from spike_core.neurons.rmsprop import new_moments
 
 _GAIN, _ALPHA, _BETA = 0.3, 0.9, 0.9
-_USUAL_SHARPNESS = 6.0
+_RATE_KEPT = 0.999  # per update, until lessons are at the online rate
 _ONLINE_RATE = 0.1  # training ends at a low rate, and a lesson should not shake that loose
 
 
@@ -29,6 +29,7 @@ class StepLearner(Learner):
     network: LayeredNetwork
     moments: Array
     schedule: Array
+    updates: int  # of the weights, so far
 
     def __post_init__(self) -> None:
         expect("moments", self.moments, len(self.network.layers.params) + 1)
@@ -41,8 +42,8 @@ class StepLearner(Learner):
         hidden = [size for size in settings.hidden or (100, 100) if size]
         rng = np.random.default_rng([frontend.settings.seed, 1])
         layers = Layers.random((frontend.neurons, *hidden, classes), rng, _GAIN, _ALPHA, _BETA)
-        network = LayeredNetwork(layers, min(2 / frontend.window, 1), _USUAL_SHARPNESS)
-        return cls(network, new_moments(layers.params), new_schedule())
+        network = LayeredNetwork(layers, min(2 / frontend.window, 1), USUAL_SHARPNESS)
+        return cls(network, new_moments(layers.params), new_schedule(), 0)
 
     @classmethod
     def trained(
@@ -65,9 +66,10 @@ class StepLearner(Learner):
             trainer.run(epoch)
             progress("Learning with SOLSA", epoch + 1, trainer.epochs)
         labels = np.array([label for _, label in sequences])
-        sharpness = fit_sharpness(trainer.votes, labels, _USUAL_SHARPNESS)
+        sharpness = fit_sharpness(trainer.votes, labels)
         network = replace(blank.network, sharpness=sharpness)
-        return cls(network, trainer.moments, trainer.schedule), trainer.device.frontend
+        learner = cls(network, trainer.moments, trainer.schedule, trainer.updates)
+        return learner, trainer.device.frontend
 
     def taught(
         self,
@@ -78,8 +80,8 @@ class StepLearner(Learner):
         lesson: int,
     ) -> tuple["StepLearner", list[Feedback]]:
         learner = self._with_outputs(list(range(max(label + 1, self.network.shape[1]))))
-        # The last moment nears 1 with experience, so an untrained network takes full steps.
-        rate = settings.learning_rate * max(_ONLINE_RATE, 1 - float(self.moments[-1]))
+        rate = settings.learning_rate * max(_ONLINE_RATE, _RATE_KEPT**self.updates)
+        updates = self.updates
         layers, feedback, schedule = learner.network.layers, [], self.schedule
         if schedule.sum() == 1:  # never trained, so no schedule was learned
             schedule = np.diff(np.arange(PARTS + 1) * (settings.updates + 1) // PARTS) > 0
@@ -91,13 +93,13 @@ class StepLearner(Learner):
         for clip, start, stop in sequences:
             spikes = clip.raster.read(start, stop)
             signal = np.zeros(spikes.shape, f32) if frontend.learns else None
-            learn_sequence(
+            updates += learn_sequence(
                 layers, learner.moments, schedule, spikes, label, rate, settings, None, signal
-            )
+            ).updates
             if signal is not None:
                 stamp_ns = clip.stamp_ns + (start - clip.first) * frontend.period_ns
                 feedback.append(Feedback(frontend.origin, stamp_ns, rate, signal))
-        return learner, feedback
+        return replace(learner, updates=updates), feedback
 
     def without(self, label: int) -> "StepLearner":
         return self._with_outputs([k for k in range(self.network.shape[1]) if k != label])
@@ -122,7 +124,7 @@ class StepLearner(Learner):
             # A new neuron starts from zero weights, and from the others' sense of scale.
             fill = last[0].mean() if target is moments and last[0].size else 0
             weights[:] = np.pad(last[0], ((0, 0), (0, 1)), constant_values=fill)[:, kept]
-        return StepLearner(replace(self.network, layers=new), moments, self.schedule)
+        return replace(self, network=replace(self.network, layers=new), moments=moments)
 
 
 def _sequences(first: int, stop: int, segment: bool, window: int) -> list[tuple[int, int]]:

@@ -1,43 +1,37 @@
-"""Ridge regression, with the residuals that each group of examples would get if held out."""
+"""Ridge regression on a whole training set, with the residuals of held-out groups."""
 
-from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from spike_core.base.arrays import Array, f32
-
-_Fit = tuple[Array, Callable[[Array], Array]]  # the weights, and I - H_gg for a group
-
-
-def ridge(
-    features: Array, targets: Array, groups: Sequence[Array], penalty: float
-) -> tuple[Array, Array]:
-    """Weights[class, feature + 1], the last being the bias, and the held-out residuals.
-
-    With H the hat matrix, a group's held-out residual is (I - H_gg)^-1 times its plain one.
-    """
-    solve = _by_examples if len(features) <= features.shape[1] else _by_features
-    weights, complement = solve(features, targets, penalty)
-    residuals = targets - features @ weights[:, :-1].T - weights[:, -1]
-    for group in groups:
-        residuals[group] = np.linalg.solve(complement(group), residuals[group])
-    return weights, residuals
+from spike_core.learning.gram import Gram
+from spike_core.learning.holdout import held_out
 
 
-def _by_examples(features: Array, targets: Array, penalty: float) -> _Fit:
-    inverse = _inverse(features @ features.T + 1, penalty)
-    shares = (inverse @ targets).T
-    weights = np.column_stack([shares @ features, shares.sum(axis=1)])
-    return weights, lambda group: penalty * inverse[np.ix_(group, group)]
+class Ridge(NamedTuple):
+    weights: Array  # [class, line]
+    bias: Array
+    held_residuals: Array  # [example, class], from a fit that has not seen the example's group
+    penalty: float
 
 
-def _by_features(features: Array, targets: Array, penalty: float) -> _Fit:
+def ridge(features: Array, targets: Array, groups: Array, penalty: float) -> Ridge:
+    """Solved for the examples' shares or for the weights, whichever are fewer."""
+    if len(features) <= features.shape[1]:
+        shares, residuals = Gram.of(features, penalty).fit(targets, groups)
+        return Ridge(shares.T @ features, shares.sum(axis=0), residuals, penalty)
+
     design = np.hstack([features, np.ones((len(features), 1), f32)])
-    inverse = _inverse(design.T @ design, penalty)
-    weights = (inverse @ (design.T @ targets)).T
-    return weights, lambda group: np.eye(len(group)) - design[group] @ inverse @ design[group].T
+    normal = design.T @ design
+    normal[np.diag_indices_from(normal)] += penalty
+    inverse = np.linalg.inv(normal)  # NumPy works in float64, whatever it is given
+    weights = inverse @ (design.T @ targets)
 
+    def complement(members: Array) -> Array:
+        own = design[members]
+        pulled = (own.reshape(members.size, -1) @ inverse).reshape(own.shape)
+        return np.eye(members.shape[1]) - pulled @ own.transpose(0, 2, 1)
 
-def _inverse(gram: Array, penalty: float) -> Array:
-    gram[np.diag_indices_from(gram)] += penalty
-    return np.linalg.inv(gram)  # NumPy works in float64, whatever it is given
+    residuals = held_out(targets - design @ weights, groups, complement)
+    return Ridge(weights[:-1].T.copy(), weights[-1], residuals, penalty)

@@ -1,5 +1,7 @@
 """The paper's SOLSA on one sequence: per-tick error, scheduled updates and early stop."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from spike_core.base.arrays import Array, f32
@@ -13,6 +15,11 @@ PARTS = 32
 _SURE = 0.9  # the right class's share of the output spikes
 
 
+class Outcome(NamedTuple):
+    rates: Array  # of the output neurons
+    updates: int
+
+
 def learn_sequence(
     layers: Layers,
     moments: Array,
@@ -23,15 +30,15 @@ def learn_sequence(
     settings: NetworkSettings,
     sizes: Array | None = None,
     feedback: Array | None = None,
-) -> Array:
-    """Update `layers` after each part that `schedule` marks, and return the output rates.
+) -> Outcome:
+    """Update `layers` after each part that `schedule` marks.
 
     `sizes` gathers the size of the learning signal in each part. `feedback` takes dE/dU.
     """
     traces, counts = Traces(layers), np.zeros(layers.sizes[-1], f32)
     signal = np.empty((0, 0), f32) if feedback is None else feedback
     updates = np.flatnonzero(schedule).tolist()
-    start = sure = 0
+    start = sure = made = 0
     for part in updates if sizes is None else range(PARTS):
         stop = (part + 1) * len(spikes) // PARTS
         size = step_loss(spikes[start:stop], label, counts, signal[start:stop], *traces.arrays)
@@ -41,10 +48,11 @@ def learn_sequence(
         if schedule[part]:
             filters = settings.learn_filters
             update_layers(layers.sizes, layers.params, traces.gradient, moments, rate, filters)
+            made += 1
             sure += counts[label] > _SURE * counts.sum()
             if settings.early_stop and sure > len(updates) / 2:
                 break
-    return np.asarray(counts / max(start, 1))
+    return Outcome(counts / max(start, 1), made)
 
 
 def new_schedule() -> Array:

@@ -7,6 +7,7 @@ that crosses from Python into a kernel costs as much as a small layer's tick.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,12 @@ RESET = f32(0.5)  # zeta
 
 # Rows of the state; its columns are the neurons of all layers, in order.
 THRESHOLD, CURRENT, VOLTAGE, SPIKE, DRIVE, ACTIVE = range(6)
+
+
+class Layer(NamedTuple):
+    weights: Array  # [input, neuron]
+    bias: Array
+    filters: Array  # alpha and beta
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,16 @@ class Layers:
         return cls(np.array(sizes, np.int64), np.zeros(parameter_count(sizes), f32))
 
     @classmethod
+    def of(cls, layers: Sequence[Layer]) -> "Layers":
+        sizes = [len(layers[0].weights), *(len(layer.bias) for layer in layers)]
+        for layer, shape in zip(layers, pairwise(sizes), strict=True):
+            expect("layer weights", layer.weights, *shape)
+            expect("layer bias", layer.bias, shape[1])
+            expect("layer filter", layer.filters, 2)
+        params = np.concatenate([array.ravel() for layer in layers for array in layer])
+        return cls(np.array(sizes, np.int64), params)
+
+    @classmethod
     def random(
         cls, sizes: Sequence[int], rng: np.random.Generator, gain: float, alpha: float, beta: float
     ) -> "Layers":
@@ -50,14 +67,14 @@ class Layers:
             filters[:] = alpha, beta
         return layers
 
-    def views(self, flat: Array | None = None) -> list[tuple[Array, Array, Array]]:
-        """Each layer's (W[input, neuron], bias, [alpha, beta]) in `params` or an array like it."""
+    def views(self, flat: Array | None = None) -> list[Layer]:
+        """Each layer's part of `params` or an array like it."""
         flat = self.params if flat is None else flat
         views, at = [], 0
         for inputs, neurons in pairwise(self.sizes.tolist()):
             end = at + (inputs + 1) * neurons
             block = flat[at:end].reshape(inputs + 1, neurons)
-            views.append((block[:-1], block[-1], flat[end : end + 2]))
+            views.append(Layer(block[:-1], block[-1], flat[end : end + 2]))
             at = end + 2
         return views
 

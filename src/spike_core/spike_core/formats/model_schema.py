@@ -1,0 +1,66 @@
+"""Format 2: a model. The quoted names are the format; changing one needs a new version."""
+
+from spike_core.base.settings import NetworkSettings
+from spike_core.formats.archive import Tree, count, flag, names, number
+from spike_core.formats.encoder_schema import read_frontend, write_frontend
+from spike_core.formats.layer_schema import read_layers, read_moments, write_layers, write_moments
+from spike_core.formats.pooled_schema import read_pooled, write_pooled
+from spike_core.formats.settings_schema import read_settings, write_settings
+from spike_core.learning.learner import Learner
+from spike_core.learning.model import Model
+from spike_core.learning.per_step import StepLearner
+from spike_core.learning.pooled import PooledLearner
+from spike_core.network.layered import LayeredNetwork
+
+
+def write_model(model: Model) -> Tree:
+    return {
+        "classes": model.classes,
+        "segments": model.segments,
+        "lessons": model.lessons,
+        "settings": write_settings(model.settings),
+        "encoder": write_frontend(model.frontend),
+        "network": _write_network(model.learner),
+    }
+
+
+def read_model(tree: Tree) -> Model:
+    frontend = read_frontend(tree["encoder"])
+    return Model(
+        frontend=frontend,
+        settings=read_settings(tree["settings"], NetworkSettings),
+        classes=names(tree["classes"]),
+        learner=_read_network(tree["network"], frontend.window),
+        segments=flag(tree["segments"]),
+        lessons=count(tree["lessons"]),
+    )
+
+
+def _write_network(learner: Learner) -> Tree:
+    if isinstance(learner, PooledLearner):
+        return {"kind": "pooled", **write_pooled(learner)}
+    assert isinstance(learner, StepLearner)
+    network = learner.network
+    return {
+        "kind": "step",
+        "layers": write_layers(network.layers),
+        "leak": network.leak,
+        "sharpness": network.sharpness,
+        "optimizer": write_moments(network.layers, learner.moments),
+        "schedule": learner.schedule,
+        "updates": learner.updates,
+    }
+
+
+def _read_network(tree: Tree, window: int) -> Learner:
+    if tree["kind"] == "pooled":
+        return read_pooled(tree, window)
+    if tree["kind"] != "step":
+        raise ValueError(f"there is no kind of network {tree['kind']!r}")
+    layers = read_layers(tree["layers"])
+    return StepLearner(
+        network=LayeredNetwork(layers, number(tree["leak"]), number(tree["sharpness"])),
+        moments=read_moments(tree["optimizer"]),
+        schedule=tree["schedule"],
+        updates=count(tree["updates"]),
+    )
