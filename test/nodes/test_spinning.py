@@ -75,6 +75,79 @@ class Node(Flooded):
     assert printed_by(robot, FLOODED + code) == "1 []"
 
 
+# A node that reads two sensors, which it drives itself.
+FUSING = """
+from rclpy.duration import Duration
+from sensor_msgs.msg import MagneticField
+from spike_core.base.node_settings import InputSettings
+from spike_encoder_ros.inputs import Inputs
+from spike_node_base.conversions import to_time
+from spike_node_base.node import DEEP, SpikeNode
+
+class Fusing(SpikeNode):
+    def __init__(self):
+        super().__init__("fusing")
+        self.start()
+        self.sensors = [self.create_publisher(MagneticField, topic, DEEP) for topic in "ab"]
+        self.inputs = Inputs(self, InputSettings(topics=("a", "b")), self.on_samples)
+        self.inputs.open((), 100)
+        self.sent, self.stale = 0, []
+
+    def send(self, count):
+        message = MagneticField()
+        for sensor in self.sensors:
+            for n in range(self.sent, self.sent + count):
+                message.header.stamp = to_time(10**12 + n * 10**7)
+                sensor.publish(message)
+            sensor.wait_for_all_acked(Duration(seconds=20))
+        self.sent += count
+
+    def on_samples(self):
+        sampler = self.inputs.intake.sampler
+        for ticks in sampler.take() if sampler else ():
+            self.stale += [ticks.stale] * len(ticks.samples)
+"""
+
+
+def test_the_inputs_may_be_opened_anew_while_the_sensors_stream(robot):
+    code = """
+class Node(Fusing):
+    openings = 0
+
+    def poll(self):
+        self.inputs.poll()
+        self.send(100)
+        if self.inputs.intake.sampler:
+            self.inputs.open(self.inputs.intake.channels, 100)
+            self.openings += 1
+        self.finished = self.openings == 5
+
+    def close(self):
+        print(self.openings, bool(self.stale))
+"""
+    assert printed_by(robot, FUSING + code) == "5 True"
+
+
+def test_the_backlog_of_one_sensor_does_not_make_another_stale(robot):
+    code = """
+class Node(Fusing):
+    flooded = False
+
+    def poll(self):
+        self.inputs.poll()
+        if not self.inputs.intake.sampler:
+            self.send(20)
+        elif not self.flooded:
+            self.flooded, self.stale = True, []
+            self.send(3000)
+        self.finished = len(self.stale) >= 3000
+
+    def close(self):
+        print(sum(self.stale))
+"""
+    assert printed_by(robot, FUSING + code) == "0"
+
+
 def test_spinning_keeps_no_memory(robot):
     code = """
 import gc
