@@ -5,7 +5,6 @@ import os
 import pty
 import select
 import subprocess
-from contextlib import ExitStack
 
 import pytest
 import rclpy
@@ -56,26 +55,32 @@ def test_the_view_plots_a_sensor_that_sends_undecodable_messages(robot, stream_m
     robot.pipeline(stream_model)
     robot.move("fast")
     screen, terminal = pty.openpty()
-    with ExitStack() as stack:
-        stack.callback(os.close, screen)
-        stack.callback(os.close, terminal)
-        command = ["timeout", "120", *robot.command("view")]
-        environment = robot.environment | {"TERM": "xterm", "COLUMNS": "120", "LINES": "50"}
-        view = stack.enter_context(subprocess.Popen(command, stdout=terminal, env=environment))
-        stack.callback(view.terminate)
-        shown = bytearray()
+    command = ["timeout", "-s", "KILL", "120", *robot.command("view")]
+    environment = robot.environment | {"TERM": "xterm", "COLUMNS": "120", "LINES": "50"}
+    view = subprocess.Popen(command, stdout=terminal, env=environment)
+    shown = bytearray()
 
-        def shows(text):
-            assert view.poll() is None
-            robot.imu.publish(JUNK)
-            robot.send(motion("fast", 2))
-            while select.select([screen], [], [], 0)[0]:
-                shown.extend(os.read(screen, 65536))
-            return text in shown
+    def read_screen():
+        while select.select([screen], [], [], 0)[0]:
+            shown.extend(os.read(screen, 65536))
 
-        wait_for(lambda: shows(b"angular_velocity.z"))
+    def plots():
+        assert view.poll() is None
+        robot.imu.publish(JUNK)
+        robot.send(motion("fast", 2))
+        read_screen()
+        return b"angular_velocity.z" in shown
+
+    try:
+        wait_for(plots)
         shown.clear()
-        wait_for(lambda: shows(b"angular_velocity.z"))
+        wait_for(plots)
+    finally:
+        view.terminate()
+        # A full terminal would block its last frame.
+        wait_for(lambda: read_screen() or view.poll() is not None)
+        os.close(screen)
+        os.close(terminal)
 
 
 def test_a_range_from_humble_that_sees_nothing_gives_fresh_spikes(robot):
