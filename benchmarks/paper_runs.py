@@ -16,7 +16,7 @@ from spike_core.base.config import read_config
 from spike_core.encoders.device import Device
 from spike_core.learning.epochs import epoch_count
 from spike_core.learning.model import Model
-from spike_core.runtime.offline import adapt
+from spike_core.session.local import adapt
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "reservoir": {},

@@ -6,13 +6,14 @@ import numpy as np
 
 from benchmarks import runner
 from benchmarks.datasets import label_of, resampled, samples_of, segments, streams
-from benchmarks.kills import AUTOSAVE_S, kills
+from benchmarks.kills import Kill, kills, summary
 from benchmarks.runner import spread, table
 from spike_core import evaluate, train
 from spike_core.base.settings import NetworkSettings
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import Recording, Series, period_ns
-from spike_core.runtime.offline import adapt, cold_frontend
+from spike_core.runtime.offline import cold_frontend
+from spike_core.session.local import adapt
 
 NAMES = ("Epilepsy", "JapaneseVowels", "RacketSports")
 _ROBOTS = 5
@@ -64,8 +65,8 @@ def cold_start(options, seed):
         )
         taught = adapt(model, [replace(recording, intervals=tuple(sorted(bouts.values())))])
         later = tuple(bout for bout in recording.intervals if bout not in bouts.values())
-        summary = evaluate(taught, [replace(recording, intervals=later)]).summary()
-        figures.append([summary["accuracy"], summary["unknown"]])
+        scores = evaluate(taught, [replace(recording, intervals=later)]).summary()
+        figures.append([scores["accuracy"], scores["unknown"]])
     return np.mean(figures, axis=0).tolist()
 
 
@@ -95,9 +96,8 @@ def main():
     if "kills" in chosen:
         options.jobs = _ROBOTS  # each mostly waits for discovery
         jobs = [(kills, count // _ROBOTS, seed) for seed in range(_ROBOTS)]
-        loaded, ages = zip(*runner.run_jobs(jobs, options).values(), strict=True)
-        header = ["Kills", "Files that loaded", "Autosave period (s)", "Oldest lost lesson (s)"]
-        row = count, sum(loaded), AUTOSAVE_S, f"{max(ages):.2f}"
+        runs = runner.run_jobs(jobs, options).values()
+        header, row = summary([Kill(*kill) for run in runs for kill in run])
         tables.append(table("SIGKILL while teaching and saving", header, [row]))
     runner.write_tables(tables, options)
 

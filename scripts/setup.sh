@@ -72,7 +72,7 @@ fi
 python scripts/check_install.py
 if [ -n "$changed" ]; then
   echo "Compiling the kernels"
-  python -c 'from spike_core.runtime import warm_up as w; w.warm_encoders(); w.warm_networks()' \
+  python -c 'from spike_core.session import warm_up as w; w.warm_encoders(); w.warm_networks()' \
     2>"$venv/kernels.log" ||
     fail "The kernels do not compile: $(grep . "$venv/kernels.log" | tail -n 1) (all of it is in .venv/kernels.log)"
   touch install/.built

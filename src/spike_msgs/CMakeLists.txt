@@ -10,13 +10,19 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/EncoderState.msg
   msg/Feedback.msg
   msg/Label.msg
+  msg/Lesson.msg
   msg/Sample.msg
   msg/Segment.msg
   msg/Spikes.msg
   msg/Teach.msg
+  srv/Attach.srv
   srv/Forget.srv
+  srv/History.srv
   srv/Load.srv
+  srv/Rename.srv
+  srv/Restore.srv
   srv/Save.srv
+  srv/Teach.srv
   DEPENDENCIES builtin_interfaces std_msgs
 )
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from rich.console import Console
 
+from rig import Rig
 from spike_core import Label, Pipeline, Status, load_model
 from spike_core.cli.main import main
 from spike_core.reports.dashboard import Dashboard
@@ -176,3 +177,47 @@ def test_help_loads_no_numerical_library():
 def test_real_datasets_are_learned(spike, tmp_path, name, least):
     spike("train", SHARED / "uea" / name, "-o", tmp_path / "m")
     assert spike("evaluate", tmp_path / "m", SHARED / "uea" / name, "--json")["accuracy"] >= least
+
+
+def test_the_history_is_listed_and_a_state_is_restored_or_written(spike, stream_model, tmp_path):
+    options = "--model-dir", tmp_path
+    assert "nothing has been taught" in spike("history", *options)
+    rig = Rig(tmp_path, stream_model)
+    good = rig.teach("odd").state
+    rig.teach("slow\x1b[2J", like="fast")
+    listed = spike("history", *options).splitlines()
+    assert listed[0] == "classifier/stream" and "\x1b" not in listed[-1]
+    assert listed[2].startswith(f"  {good}: 20") and listed[2].endswith("stream.spike: 1 of 'odd'")
+    assert "service `restore`" in spike("restore", good, *options)
+    assert "no state 99" in spike("restore", 99, *options)
+    spike("restore", good, *options, "-o", tmp_path / "good.spike")
+    assert load_model(tmp_path / "good.spike").classes == (*CLASSES, "odd")
+    assert "exists" in spike("restore", good, *options, "-o", tmp_path / "good.spike")
+
+    rig.kill()
+    Rig(tmp_path, stream_model, name="/other").teach("still")
+    assert "several histories" in spike("restore", good, *options)
+    spike("restore", good, *options, "--history", "classifier/stream")
+    rig.start()
+    assert rig.model.classes == (*CLASSES, "odd")
+    assert rig.do("undo").success and len(rig.model.classes) == 5
+
+
+def test_classes_are_renamed_and_merged_into_a_new_file(spike, segment_model, tmp_path):
+    assert "is an input" in spike("rename", segment_model, "buzz", "hum", "-o", segment_model)
+    spike("rename", segment_model, "buzz", "fast", "-o", tmp_path / "m")
+    assert load_model(tmp_path / "m").classes == ("fast", "slow")
+
+
+def test_adapt_moves_to_another_encoder_and_tells_of_lessons_with_no_data(
+    spike, stream_model, tmp_path
+):
+    data, other = write_csv(tmp_path / "run.csv", stream(CLASSES), False), tmp_path / "other"
+    (labels := tmp_path / "l.csv").write_text("start,end,label\n0,6,buzz\n6,12,fast\n50,60,late\n")
+    spike("train", write_csv(tmp_path / "t.csv", stream(CLASSES)), "--seed", 3, "-o", other)
+    assert "is an input" in spike("adapt", other, data, "-o", other)
+    spike("adapt", stream_model, data, "--labels", labels, "--move-to", other, "-o", tmp_path / "m")
+    assert "'late' was not taught" in spike.notes
+    moved = load_model(tmp_path / "m")
+    assert moved.classes == ("buzz", "fast")
+    assert moved.frontend.identity == load_model(other).frontend.identity

@@ -11,7 +11,7 @@ from spike_core.learning.ridge import ridge
 from spike_core.learning.sequence import PARTS, extended, learn_sequence, new_schedule
 from spike_core.neurons.lif import Layers
 from spike_core.neurons.rmsprop import new_moments
-from spike_core.runtime.offline import adapt
+from spike_core.session.local import adapt
 from support import CLASSES, motion, segments, stream
 
 

@@ -8,7 +8,8 @@ from sensor_msgs.msg import Imu
 
 from benchmarks.harness import DEEP, Robot, wait_for
 from spike_core.recordings.messages import nanoseconds
-from spike_msgs.msg import Label
+from spike_msgs.msg import Label, Lesson
+from spike_msgs.srv import Teach
 from spike_node_base.conversions import to_time
 from support import PERIOD, motion
 
@@ -23,6 +24,7 @@ class Bench(Robot):
     def __init__(self, folder, executor):
         super().__init__(folder, executor)
         self.labels = self.listen(Label, "label")
+        self.lessons = self.listen(Lesson, "lesson")
         self._reports = self.listen(DiagnosticArray, "/diagnostics")
         self.stamp_ns, self.imu = START, None
         self.frame_id = ""
@@ -44,6 +46,7 @@ class Bench(Robot):
         wait_for(lambda: "classifier" in self.listeners("spikes"), 90)
         wait_for(lambda: self.node.count_publishers("label"))
         wait_for(lambda: "encoder" in self.listeners("segment"), 90)
+        wait_for(lambda: self.node.count_publishers("lesson"))
         # The encoder subscribes only to a publisher that it knows, so this match is mutual.
         wait_for(lambda: not self.imu or self.imu.get_subscription_count())
 
@@ -96,13 +99,16 @@ class Bench(Robot):
             v.key: v.value for v in status.values
         }
 
-    def learned(self, lessons):
-        wait_for(
-            lambda: (
-                (s := self.status("classifier: learning")).get("lessons") == str(lessons)
-                and s["queued"] == "0"
-            )
-        )
+    def hold(self, label, ticks=500):
+        """Teach a motion with `teach_label`, and give the answer."""
+        before = len(self.lessons)
+        assert self.set("classifier", "teach_label", label).successful
+        self.move(label, ticks)
+        assert self.set("classifier", "teach_label", "").successful
+        return wait_for(lambda: self.lessons[before:])[0]
+
+    def teach(self, label, **fields):
+        return self.call(Teach, "classifier/teach", label=label, **fields)
 
 
 def pytest_configure(config):

@@ -259,6 +259,9 @@ def test_hand_packed_messages_equal_rclpys(seed):
         10**18 + seed,
         seed > 4,
     )
-    message = deserialize_message(wire.pack_label(label, classes), msg.Label)
+    message = deserialize_message(
+        wire.pack_label(label, classes, "é" * (seed % 3) + "f" * seed), msg.Label
+    )
+    assert message.header.frame_id == "é" * (seed % 3) + "f" * seed
     assert conversions.from_label(message) == label and tuple(message.classes) == classes
     assert getattr(msg.Label, label.status.name) == label.status

@@ -80,7 +80,8 @@ def test_an_untrained_network_learns_from_the_replay(robot, tmp_path, values, co
         untrained = untrained.without(label)
     save_model(untrained, model := tmp_path / "m.spike")
     data = write_ts(tmp_path / "x.ts", segments(count))
-    labels = [name for name, _ in play(robot, model, data, 3 * count, count / 5, {"learn": True})]
+    learning = {"learn": True, "learn_from_bags": True}
+    labels = [name for name, _ in play(robot, model, data, 3 * count, count / 5, learning)]
     assert labels[0] == "unknown" and labels[1] != "fast"  # each is scored before it is taught
     assert np.mean(np.array(labels[-30:]) == CLASSES * 10) > 0.85
 

@@ -6,7 +6,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from spike_core import Reading, SpikeError, load_data
-from spike_core.recordings.bag_file import SAMPLE, SEGMENT, TEACH, standard_types
+from spike_core.recordings.bag_file import LESSON, SAMPLE, SEGMENT, TEACH, standard_types
 from spike_core.recordings.bag_writer import write_bag
 from spike_core.recordings.playback import IMU, Playback
 from spike_core.recordings.recording import SECOND
@@ -169,9 +169,34 @@ def test_a_converted_dataset_keeps_its_segments_and_labels(tmp_path):
         write_bag(recordings, tmp_path / "bag")
 
 
-@pytest.mark.parametrize("kind", [SAMPLE, SEGMENT, TEACH])
+@pytest.mark.parametrize("kind", [LESSON, SAMPLE, SEGMENT, TEACH])
 def test_the_cores_message_definitions_are_those_of_spike_msgs(kind):
     assert (
         get_types_from_msg((ROOT / "src" / f"{kind}.msg").read_text(), kind)[kind]
         == STORE.fielddefs[kind]
     )
+
+
+def test_a_recorded_teaching_session_gives_what_was_learned_and_not_undone(tmp_path):
+    def answer(order, status, label, first, stop, topic="/lesson"):
+        span = (header(START + tick * PERIOD).stamp for tick in (first, stop))
+        nothing = np.zeros(0, np.float32)
+        fields = status, label, *span, "", 0.0, 0, True, [], nothing, nothing
+        return message(topic, LESSON, START + 60 * PERIOD + order, *fields)
+
+    answers = [
+        (0, "before the recording", -90, -10),
+        (0, "gravel", 0, 20),
+        (0, "mistake", 20, 40),
+        (2, "mistake", 20, 40),
+        (1, "refused", 40, 45),
+        (0, "grass", 30, 50),
+        (0, "bump", 5, 9, "/bumps/lesson"),
+    ]
+    zero = header(0).stamp
+    asked = message("/teach", TEACH, START + 45 * PERIOD, "refused", zero, zero, 0.05)
+    bag = write(tmp_path / "bag", [*IMUS, asked, *(answer(n, *a) for n, a in enumerate(answers))])
+    taught = [(a - START, b - START, name) for a, b, name in load_data(bag)[0].intervals]
+    assert taught == [(0, 20 * PERIOD, "gravel"), (30 * PERIOD, 50 * PERIOD, "grass")]
+    (bump,) = load_data(bag, reading=Reading(labels="/bumps/lesson"))[0].intervals
+    assert bump.label == "bump"

@@ -1,35 +1,29 @@
-import os
-
 import numpy as np
 import pytest
 
-from spike_core import SpikeError, load_model, train
-from spike_core.base.node_settings import KeepingSettings
+from spike_core import load_model, train
 from spike_core.base.settings import LabelSettings
 from spike_core.learning.learner import Feedback
+from spike_core.runtime.block import Block
 from spike_core.runtime.classifier import Classifier
 from spike_core.runtime.encoding import Encoding
-from spike_core.runtime.keeper import Keeper
-from spike_core.runtime.lessons import Lessons
 from spike_core.sampling.ticks import Ticks
+from spike_core.session.recent import RecentSpikes
 from support import CLASSES, PERIOD, motion, segments
 
 SAMPLES = np.vstack([motion(label, 40) for label in CLASSES])
 
 
 def play(model, marks):
-    """Each mark is (the tick before which it arrives, start, stop). Gives final labels, lessons."""
-    encoding, classifier, lessons = (
-        Encoding(model.frontend),
-        Classifier(model, LabelSettings()),
-        Lessons(60),
-    )
+    """Each mark is (the tick before which it arrives, start, stop). Gives final labels, spikes."""
+    encoding, classifier = Encoding(model.frontend), Classifier(model, LabelSettings())
+    recent = RecentSpikes(Encoding(model.frontend).go_on(0, SAMPLES[:1]), 60)
     labels = []
 
     def take(blocks):
         for block in blocks:
             labels.extend(label for label in classifier.process(block) if label.final)
-            lessons.record(block)
+            recent.add(block)
 
     for tick in range(len(SAMPLES) + 30):
         for _, start, stop in (mark for mark in marks if mark[0] == tick):
@@ -37,7 +31,7 @@ def play(model, marks):
         take(encoding.catch_up())
         if tick < len(SAMPLES):
             take(encoding.feed(Ticks(tick, PERIOD, SAMPLES[tick : tick + 1])))
-    return labels, lessons
+    return labels, recent
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -45,12 +39,12 @@ def test_a_late_mark_gives_the_label_and_the_lesson_of_a_timely_one(segment_mode
     model, delays = load_model(segment_model), np.random.default_rng(seed).integers(65, size=3)
     arrivals = np.maximum.accumulate(np.array([0, 40, 80]) + delays).tolist()
     timely, _ = play(model, [(0, start, start + 40) for start in (0, 40, 80)])
-    labels, lessons = play(
+    labels, recent = play(
         model, [(at, start, start + 40) for at, start in zip(arrivals, (0, 40, 80), strict=True)]
     )
     assert labels == timely and [label.name for label in labels] == list(CLASSES)
-    lessons.request("fast", 40 * PERIOD, 80 * PERIOD, 0)
-    ((clip,),) = (lesson.clips for lesson in lessons.due(40))
+    (excerpt,) = recent.excerpts(recent.place_of(40), recent.place_of(80))
+    clip = excerpt.clip()
     assert (
         clip.segment
         and (
@@ -66,16 +60,30 @@ def test_an_open_segment_ends_at_the_next_start_or_when_told(segment_model):
     assert labels == play(model, [(0, 0, 40), (0, 40, 80)])[0]
 
 
-def test_a_lesson_waits_for_its_spikes_and_skips_stale_ones(stream_model):
-    encoding, lessons = Encoding(load_model(stream_model).frontend), Lessons(60)
-    lessons.request("a", 10 * PERIOD, 110 * PERIOD, 0)
+def test_a_lesson_skips_stale_spikes(stream_model):
+    frontend = load_model(stream_model).frontend
+    encoding, recent = Encoding(frontend), RecentSpikes(Encoding(frontend).go_on(0, SAMPLES), 60)
     for first in (0, 40, 80):
-        assert not lessons.due(50)
-        for block in encoding.feed(
-            Ticks(first, PERIOD, SAMPLES[first : first + 40], stale=first == 40)
-        ):
-            lessons.record(block)
-    assert [(clip.first, clip.stop) for clip in lessons.due(50)[0].clips] == [(10, 40), (80, 110)]
+        for block in encoding.feed(Ticks(first, PERIOD, SAMPLES[first:][:40], stale=first == 40)):
+            recent.add(block)
+    assert [(e.first, e.stop) for e in recent.excerpts(10, 110)] == [(10, 40), (80, 110)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_excerpt_keeps_its_spikes_through_pages_rewinds_and_age(seed):
+    rng, kept, told = np.random.default_rng(seed), [], np.zeros((40_000, 3), np.uint8)
+    recent, tick = RecentSpikes(Block(0, 0, 0, PERIOD, told[:1]), 1), 0
+    for _ in range(60):
+        tick -= int(rng.integers(min(tick, 700) + 1)) * (rng.random() < 0.3)
+        spikes = rng.integers(2, size=(rng.choice([1, 7, 512, 600]), 3), dtype=np.uint8)
+        recent.add(Block(0, 0, tick, PERIOD, spikes))
+        told[tick : tick + len(spikes)] = spikes
+        tick += len(spikes)
+        first = int(rng.integers(recent.first_tick, tick))
+        kept.append((recent.excerpts(recent.place_of(first), recent.end), told[first:tick].copy()))
+    for excerpts, expected in kept:
+        clips = [excerpt.clip() for excerpt in excerpts]
+        assert np.array_equal(np.vstack([c.raster.read(c.first, c.stop) for c in clips]), expected)
 
 
 def test_late_foreign_or_broken_feedback_changes_nothing():
@@ -94,26 +102,3 @@ def test_late_foreign_or_broken_feedback_changes_nothing():
         assert not encoding.apply(good._replace(**change))
     assert encoding.device.frontend is frontend
     assert encoding.apply(good) and encoding.device.frontend.revision == frontend.revision + 1
-
-
-@pytest.mark.parametrize("name", ["../out", "/etc/x", "a/b", "", ".", "link"])
-def test_names_cannot_leave_the_model_folder(tmp_path, segment_model, name):
-    (tmp_path / "link.spike").symlink_to(segment_model)
-    keeper = Keeper(KeepingSettings(model_dir=str(tmp_path)), "", "/classifier")
-    with pytest.raises(SpikeError):
-        keeper.load(name)
-    with pytest.raises(SpikeError):
-        keeper.save(load_model(segment_model), name, overwrite=True)
-
-
-def test_starting_afresh_sets_the_old_autosave_aside(tmp_path, segment_model, stream_model):
-    def keeper(resume):
-        return Keeper(KeepingSettings(model_dir=str(tmp_path), resume=resume), "", "/classifier")
-
-    keeper(True).keep(load_model(segment_model))
-    assert keeper(True).model.segments and keeper(False).model is None
-    abandoned = keeper(True).autosave.with_name(f".cold.spike.{2**22 + os.getpid()}.partial")
-    abandoned.touch()
-    keeper(False).keep(load_model(stream_model))
-    assert sorted(load_model(path).segments for path in tmp_path.rglob("*.spike")) == [False, True]
-    assert not abandoned.exists()

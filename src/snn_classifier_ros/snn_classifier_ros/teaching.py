@@ -1,151 +1,86 @@
-"""The classifier's teaching: lessons from topics, the model's keeping, and the live encoder."""
+"""The topics of teaching: `teach` in, and `lesson` and `feedback` out."""
 
+import time
+from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
+from typing import Any
 
-from spike_core.base.errors import SpikeError, printable
-from spike_core.base.node_settings import KeepingSettings, TeachingSettings
-from spike_core.base.settings import NetworkSettings
-from spike_core.encoders.frontend import Frontend
+from rclpy.duration import Duration
+
+from snn_classifier_ros.ownership import Ownership
+from spike_core.base.errors import printable
+from spike_core.learning.learner import Feedback
 from spike_core.recordings.messages import nanoseconds
-from spike_core.runtime.background import BackgroundTeacher
-from spike_core.runtime.block import Block
-from spike_core.runtime.keeper import Keeper
-from spike_core.runtime.lessons import Lessons
-from spike_msgs.msg import EncoderState, Feedback, Teach
+from spike_core.session.outputs import Answer, Verdict
+from spike_core.session.session import Session
+from spike_msgs import msg
 from spike_node_base import conversions
-from spike_node_base.diagnostics import ERROR, OK, WARN, Health
-from spike_node_base.node import DEEP, LATCHED, SpikeNode
+from spike_node_base.diagnostics import OK, WARN, Health
+from spike_node_base.graph import Players, beside_spikes
+from spike_node_base.node import DEEP, SpikeNode
+
+_DISCOVERY_S = 3.0
+_HARM = 0.1  # a lesson that takes this share from another class is logged as a warning
+
+
+def teach(session: Session, request: Any) -> int:
+    """The message and the service have the same fields."""
+    start_ns, end_ns = nanoseconds(request.start) or None, nanoseconds(request.end) or None
+    return session.teach(request.label, start_ns, end_ns, request.last_s)
 
 
 class Teaching:
-    def __init__(self, node: SpikeNode) -> None:
-        self._node = node
-        self._settings = node.declare(TeachingSettings(), self._on_settings)
-        self._keeping = node.declare(KeepingSettings(), self._on_keeping)
-        keeper = Keeper(self._keeping, node.common.model, node.get_fully_qualified_name())
-        if keeper.resumed:
-            node.get_logger().info(f"resuming {keeper.autosave}; resume:=false starts afresh")
-        if keeper.model:
-            self._network = node.declare(
-                keeper.model.settings, self._on_network, only=["learning_rate"]
-            )
-        else:
-            self._network = node.declare(NetworkSettings(), self._on_network)
-        self.teacher = BackgroundTeacher(keeper, self._keeping.autosave_s)
-        self._autosave, self._lessons = keeper.autosave, Lessons(self._settings.history_s)
-        self._on_settings(self._settings)
-        self._on_network(self._network)
-        self._live: Frontend | None = None
-        self._offered: tuple[Frontend | None, bool] = None, False
-        self._required = self.stale = False
-        self._jobs: list[Future[str]] = []
-        self._feedback = node.create_publisher(Feedback, "feedback", 100)
-        self._offer = node.create_publisher(EncoderState, "model_encoder", LATCHED)
+    def __init__(self, node: SpikeNode, owner: Ownership) -> None:
+        self._node, self._owner, self._session = node, owner, owner.session
+        self._answers = node.create_publisher(msg.Lesson, "lesson", DEEP)
+        self._feedback = node.create_publisher(msg.Feedback, beside_spikes(node, "feedback"), 100)
+        self._players = Players(node, "teach")
+        self._unsorted: deque[tuple[float, msg.Teach]] = deque()  # until their sender is known
+        node.create_subscription(msg.Teach, "teach", self._on_teach, DEEP)
 
-    def subscribe(self) -> None:
-        self._node.create_subscription(EncoderState, "encoder_state", self._on_encoder, LATCHED)
-        self._node.create_subscription(Teach, "teach", self._on_teach, DEEP)
+    def poll(self, patient: bool = True) -> None:
+        trusting = self._owner.settings.teaching.learn_from_bags
+        player = "" if trusting else self._players.look()
+        while self._unsorted:
+            since_s, message = self._unsorted[0]
+            unsure = not trusting and not player and self._players.unsure
+            if unsure and patient and time.monotonic() - since_s < _DISCOVERY_S:
+                return
+            self._unsorted.popleft()
+            if player:
+                reason = f"{player} is playing lessons: set learn_from_bags, or call the service"
+                self._session.refuse(message.label, reason)
+            else:
+                teach(self._session, message)
 
-    def record(self, block: Block) -> None:
-        if self._lessons.record(block):
-            self._teach_due()
+    def publish(self, output: Answer | Feedback) -> None:
+        if isinstance(output, Feedback):
+            return self._feedback.publish(conversions.to_feedback(output))
+        self._answers.publish(conversions.to_lesson(output))
+        harmful = any(effect.before - effect.after > _HARM for effect in output.effects.values())
+        unsaved = output.verdict == Verdict.LEARNED and not output.saved
+        if output.verdict == Verdict.REFUSED:
+            self._node.diagnostics.fault("teach", output.message, always_log=True)
+        elif harmful or unsaved:
+            self._node.get_logger().warning(printable(output.message))
+        elif output.verdict == Verdict.LEARNED:
+            self._node.get_logger().info(printable(output.message))
 
-    def require_encoder(self) -> None:
-        """The model has been switched, and the encoder must follow it."""
-        model = self.teacher.model
-        if model:
-            self._required = self._live is None or self._live.origin != model.frontend.origin
-            self._node.set_own("learning_rate", model.settings.learning_rate)
-
-    def poll(self) -> None:
-        self._teach_due()
-        self.teacher.poll()
-        while not self.teacher.feedback.empty():
-            self._feedback.publish(conversions.to_feedback(self.teacher.feedback.get()))
-        while self._jobs and self._jobs[0].done():
-            try:
-                if report := self._jobs.pop(0).result():
-                    self._node.get_logger().info(printable(report), throttle_duration_sec=1.0)
-            except SpikeError as error:
-                self._lessons.refusals.append(str(error))
-        while self._lessons.refusals:
-            self._node.diagnostics.fault("teach", self._lessons.refusals.pop(0))
-        model = self.teacher.model
-        if (
-            model
-            and model.classes
-            and (self._offered[0] is not model.frontend or self._offered[1] != self._required)
-        ):
-            self._offered = model.frontend, self._required
-            self._offer.publish(conversions.to_state(model.frontend, self._required))
+    def wait_until_heard(self) -> None:
+        self._answers.wait_for_all_acked(Duration(seconds=1))
 
     def health(self) -> Iterator[Health]:
-        model, settings = self.teacher.model, self._settings
-        level, state = OK, "ready to learn" if settings.learn else "learning is off"
-        if settings.teach_label:
-            level, state = (
-                (OK, f"teaching {settings.teach_label!r}")
-                if settings.learn
-                else (WARN, "teach_label is set, but learn is false")
-            )
+        settings, session = self._owner.settings, self._session
+        learns = settings.teaching.learn and not settings.frozen
+        level, message = OK, "ready to learn" if learns else "learning is off"
+        if session.held_label and learns:
+            message = f"teaching {session.held_label!r}"
+        elif session.held_label:
+            level, message = WARN, "teach_label is set, but learn is false"
+        model = session.in_force.model
         values = {"classes": ", ".join(model.classes), "lessons": model.lessons} if model else {}
-        yield Health("learning", level, state, values | {"queued": self.teacher.queued})
-        error, saved = (
-            self.teacher.save_error,
-            "lessons are unsaved" if self.teacher.unsaved else "saved",
-        )
-        yield Health("autosave", ERROR if error else OK, error or saved, {"file": self._autosave})
+        yield Health("learning", level, message, values | {"queued": session.unfinished})
 
-    def close(self) -> None:
-        self._lessons.hold("")
-        self._teach_due()
-        self.teacher.close()
-
-    def _teach_due(self) -> None:
-        live, history = self._live, self._lessons.history
-        # Lessons wait until it is known which encoder made their spikes.
-        if live and history and history.source == (live.origin, live.period_ns, live.neurons):
-            for lesson in self._lessons.due(live.window):
-                try:
-                    self._jobs.append(self.teacher.teach(lesson, live))
-                except SpikeError as error:
-                    self._lessons.refusals.append(str(error))
-
-    def _on_teach(self, message: Teach) -> None:
-        start_ns, end_ns = nanoseconds(message.start) or None, nanoseconds(message.end) or None
-        if not self._settings.learn:
-            return
-        try:
-            if self.stale and end_ns is None:
-                raise SpikeError(
-                    f"cannot teach {message.label!r} up to now: no spikes are arriving"
-                )
-            self._lessons.request(message.label, start_ns, end_ns, message.last_s)
-        except SpikeError as error:
-            self._lessons.refusals.append(str(error))
-        self._teach_due()
-
-    def _on_encoder(self, message: EncoderState) -> None:
-        try:
-            self._live = live = conversions.from_state(message)
-        except SpikeError as error:
-            return self._node.diagnostics.fault("encoder_state", f"encoder_state: {error}")
-        model = self.teacher.model
-        self._required = (
-            self._required and model is not None and live.origin != model.frontend.origin
-        )
-        self._jobs.append(self.teacher.follow(live, self._network))
-
-    def _on_settings(self, settings: TeachingSettings) -> None:
-        self._settings = settings
-        self._lessons.hold(settings.teach_label if settings.learn else "")
-        if not settings.learn:
-            self._lessons.drop_requests()
-
-    def _on_keeping(self, settings: KeepingSettings) -> None:
-        self.teacher.autosave_s = settings.autosave_s
-
-    def _on_network(self, settings: NetworkSettings) -> None:
-        self._network = settings
-        self.teacher.tune(settings.learning_rate)
+    def _on_teach(self, message: msg.Teach) -> None:
+        self._unsorted.append((time.monotonic(), message))
+        self.poll()

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from spike_core.network.decision import Label, Status
     from spike_core.recordings.load import Reading, load_data
     from spike_core.reports.evaluation import evaluate
-    from spike_core.runtime.pipeline import Pipeline
+    from spike_core.session.pipeline import Pipeline
 
 __all__ = [
     "Label",
@@ -28,7 +28,7 @@ __all__ = [
 # Imported on first use, so that `spike --help` does not wait for Numba.
 _HOMES = {
     "Label": "network.decision",
-    "Pipeline": "runtime.pipeline",
+    "Pipeline": "session.pipeline",
     "Reading": "recordings.load",
     "SpikeError": "base.errors",
     "Status": "network.decision",

@@ -4,6 +4,7 @@ import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from rclpy.serialization import deserialize_message
 
@@ -17,13 +18,15 @@ from spike_core.recordings.messages import nanoseconds
 from spike_core.runtime.block import Block
 from spike_core.runtime.cold_start import ColdStart
 from spike_core.runtime.encoding import Encoding
-from spike_core.runtime.warm_up import warm_encoders
 from spike_core.sampling.holder import Holder
+from spike_core.session.warm_up import warm_encoders
+from spike_encoder_ros.handover import Handover
 from spike_encoder_ros.inputs import Inputs
-from spike_msgs.msg import EncoderState, Feedback, Segment, Spikes
+from spike_msgs.msg import Feedback, Segment, Spikes
 from spike_node_base import conversions, wire
 from spike_node_base.diagnostics import OK, WARN, Health, Rate
-from spike_node_base.node import DEEP, LATCHED, QUEUE_DEPTH, SpikeNode
+from spike_node_base.graph import Players, beside_spikes
+from spike_node_base.node import DEEP, QUEUE_DEPTH, SpikeNode
 from spike_node_base.topics import BatchSubscription, try_publish
 
 _QUIET_NS = 2_000_000_000  # input that ends before the calibration does is encoded after this
@@ -33,6 +36,7 @@ class EncoderNode(SpikeNode):
     def __init__(self) -> None:
         super().__init__("encoder")
         model = load_model(self.common.model).frontend if self.common.model else None
+        self._frozen = self.declare_frozen()
         self._input = self.declare(InputSettings())
         self._settings = (
             self.declare(model.settings, only=["tick_rate"])
@@ -44,8 +48,8 @@ class EncoderNode(SpikeNode):
         )
         self._inputs = Inputs(self, self._input, self._encode)
         self.start()
+        self._handover = Handover(self, self._frozen, self._could_have_built, self._adopt)
         self._spikes = self.create_publisher(Spikes, "spikes", DEEP)
-        self._state = self.create_publisher(EncoderState, "encoder_state", LATCHED)
         warm_encoders()
         wire.warm_up()
 
@@ -53,15 +57,16 @@ class EncoderNode(SpikeNode):
         self._cold: ColdStart | None = None
         self._awaited = list(self.common.wait_for)
         self._marks: deque[bytes] = deque(maxlen=QUEUE_DEPTH)  # until there is an encoder
-        self._sequence = self._ticks = self._ignored_feedback = 0
+        self._messages = self._ticks = self._ignored_feedback = 0
         self._density, self._tick_rate, self._timer = 0.0, Rate(), None
         if model:
             self._adopt(model)
         else:
             self._inputs.open((), self._settings.tick_rate)
         self._segments = BatchSubscription(self, Segment, "segment", DEEP, self._on_marks)
-        self.create_subscription(Feedback, "feedback", self._on_feedback, 100)
-        self.create_subscription(EncoderState, "model_encoder", self._on_offer, LATCHED)
+        feedback = beside_spikes(self, "feedback")
+        self.create_subscription(Feedback, feedback, self._on_feedback, 100)
+        self._feedback_players = Players(self, feedback)
 
     def _encode(self) -> None:
         sampler = self._inputs.intake.sampler
@@ -83,14 +88,14 @@ class EncoderNode(SpikeNode):
 
     def _publish(self, blocks: Iterable[Block]) -> None:
         for block in blocks:
-            if not try_publish(self._spikes, wire.pack_spikes(block, self._sequence)):
+            sequence = self._handover.next_sequence(self._inputs.frame_id)
+            if not try_publish(self._spikes, wire.pack_spikes(block, sequence)):
                 self.diagnostics.fault("dropped", "spikes were dropped: the middleware is full")
-            self._sequence += 1
+            self._messages += 1
             self._ticks += len(block.spikes)
-            if block.spikes.size and self._sequence % 16 == 1:  # a sample is enough
-                self._density += max(0.05, 16 / (self._sequence + 15)) * (
-                    block.spikes.mean() - self._density
-                )
+            if block.spikes.size and self._messages % 16 == 1:  # a sample is enough
+                gain = max(0.05, 16 / (self._messages + 15))
+                self._density += gain * (block.spikes.mean() - self._density)
 
     def poll(self) -> None:
         self._awaited = self._awaited and self.awaited(self._spikes)
@@ -114,7 +119,7 @@ class EncoderNode(SpikeNode):
             yield Health("spikes", WARN, "not calibrated yet")
             return
         values = {
-            "encoder": f"{self._encoding.device.frontend.origin:x}",
+            "encoder": f"{self._encoding.device.frontend.identity:x}",
             "revision": self._encoding.device.frontend.revision,
             "tick rate (Hz)": self._tick_rate.read(self._ticks),
             "spike density": float(self._density),
@@ -150,29 +155,17 @@ class EncoderNode(SpikeNode):
     def _run(self, frontend: Frontend) -> Encoding:
         # A random epoch tells the classifier of a restart.
         self._encoding = Encoding(frontend, secrets.randbits(32))
-        self._state.publish(conversions.to_state(frontend))
+        self._handover.begin_run(frontend)
         self.get_logger().info(
-            f"encoder {frontend.origin:x}: {frontend.neurons} neurons "
+            f"encoder {frontend.identity:x}: {frontend.neurons} neurons "
             f"at {frontend.tick_rate:g} Hz on {listing(frontend.channels)}"
         )
         self._on_marks([])
         return self._encoding
 
-    def _on_offer(self, message: EncoderState) -> None:
-        """The classifier's saved encoder: how a restarted node gets back what it had."""
-        try:
-            offered = conversions.from_state(message)
-        except SpikeError as error:
-            return self.diagnostics.fault("model_encoder", f"model_encoder: {error}")
-        own = self._encoding.device.frontend if self._encoding else None
-        if own and own.origin == offered.origin:
-            wanted = offered.revision > own.revision
-        else:
-            wanted = not self.common.model and self._could_have_built(offered)
-        if wanted or message.required:
-            self._adopt(offered)
-
     def _could_have_built(self, frontend: Frontend) -> bool:
+        if self.common.model:
+            return False
         topics = {split_channel(channel)[0] for channel in frontend.channels}
         same_topics = not self._inputs.named or topics == set(self._inputs.named) or topics == {""}
         asked = {
@@ -182,13 +175,17 @@ class EncoderNode(SpikeNode):
         }
         return same_topics and frontend.settings.updated(asked) == frontend.settings
 
+    def check_change(self, name: str, value: Any) -> None:
+        if self._frozen:
+            raise SpikeError(f"{name} cannot change: the model is frozen")
+
     def _on_hardware(self, hardware: HardwareSettings) -> None:
         self._hardware = hardware
         if self._encoding:
             device = self._encoding.device
             scaled = replace(device.frontend.hardware, threshold_scale=hardware.threshold_scale)
             device.load(device.frontend.tuned(scaled, device.frontend.tick_rate))
-            self._state.publish(conversions.to_state(device.frontend))
+            self._handover.announce(device.frontend)
 
     def _on_marks(self, batch: list[bytes]) -> None:
         self._marks += batch
@@ -203,7 +200,8 @@ class EncoderNode(SpikeNode):
             feedback = conversions.from_feedback(message)
         except SpikeError as error:
             return self.diagnostics.fault("feedback", f"feedback: {error}")
-        if self._encoding and self._encoding.apply(feedback):
-            self._state.publish(conversions.to_state(self._encoding.device.frontend))
+        welcome = self._handover.may_learn() and not self._feedback_players.suspected()
+        if welcome and self._encoding and self._encoding.apply(feedback):
+            self._handover.announce(self._encoding.device.frontend)
         else:
             self._ignored_feedback += 1

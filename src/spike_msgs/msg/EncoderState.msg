@@ -1,4 +1,4 @@
 # A whole encoder, so that a model saved on another host holds the live one.
 
 uint8[] data   # in the model file's format
-bool required  # from the classifier: a model was loaded, and the encoder must take this one
+bool required  # not used

@@ -11,21 +11,57 @@ from spike_core.formats.model_file import frontend_from_bytes, frontend_to_bytes
 from spike_core.learning.learner import Feedback
 from spike_core.network.decision import Label, Status
 from spike_core.recordings.messages import nanoseconds
-from spike_core.recordings.recording import SECOND
-from spike_msgs import msg
+from spike_core.session.handshake import Description, Offer
+from spike_core.session.outputs import Answer
+from spike_msgs import msg, srv
+from spike_node_base.wire import time_fields
 
 
 def to_time(stamp_ns: int) -> Time:
-    seconds, nanos = divmod(stamp_ns, SECOND)
+    seconds, nanos = time_fields(stamp_ns)
     return Time(sec=seconds, nanosec=nanos)
 
 
-def to_state(frontend: Frontend, required: bool = False) -> msg.EncoderState:
-    return msg.EncoderState(data=array("B", frontend_to_bytes(frontend)), required=required)
+def to_state(frontend: Frontend) -> msg.EncoderState:
+    return msg.EncoderState(data=_packed(frontend))
 
 
 def from_state(message: msg.EncoderState) -> Frontend:
     return frontend_from_bytes(bytes(message.data))
+
+
+def to_offer(offer: Offer, classifier: str) -> srv.Attach.Request:
+    fields = offer._asdict() | {"encoder": _packed(offer.encoder)}
+    return srv.Attach.Request(classifier=classifier, **fields)
+
+
+def from_offer(request: srv.Attach.Request) -> Offer:
+    return Offer(_unpacked(request.encoder), request.required, request.preferred, request.process)
+
+
+def to_description(description: Description) -> srv.Attach.Response:
+    return srv.Attach.Response(**description._asdict() | {"encoder": _packed(description.encoder)})
+
+
+def from_description(response: srv.Attach.Response) -> Description:
+    encoder = _unpacked(response.encoder)
+    return Description(response.process, response.run, encoder, response.frame_id, response.refusal)
+
+
+def to_lesson(answer: Answer) -> msg.Lesson:
+    return msg.Lesson(
+        status=int(answer.verdict),
+        label=answer.interval.label,
+        start=to_time(answer.interval.start_ns),
+        end=to_time(answer.interval.end_ns),
+        message=answer.message,
+        seconds=answer.seconds,
+        state=answer.state,
+        saved=answer.saved,
+        classes=list(answer.effects),
+        before=[float(effect.before) for effect in answer.effects.values()],
+        after=[float(effect.after) for effect in answer.effects.values()],
+    )
 
 
 def to_feedback(feedback: Feedback) -> msg.Feedback:
@@ -56,3 +92,11 @@ def from_label(message: msg.Label) -> Label:
         nanoseconds(message.header.stamp),
         message.segment,
     )
+
+
+def _packed(encoder: Frontend | None) -> "array[int]":
+    return array("B", frontend_to_bytes(encoder) if encoder else b"")
+
+
+def _unpacked(data: "array[int]") -> Frontend | None:
+    return frontend_from_bytes(bytes(data)) if data else None

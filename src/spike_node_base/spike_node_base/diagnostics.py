@@ -40,10 +40,13 @@ class Diagnostics:
         self._logged: dict[str, str] = {}
         self._faults: dict[str, tuple[float, str, int]] = {}  # last time, last message, count
 
-    def fault(self, name: str, message: str) -> None:
+    def fault(self, name: str, message: str, always_log: bool = False) -> None:
         """Report something that went wrong once. It shows as an error for a while."""
         self._faults[name] = time.monotonic(), message, self._faults.get(name, (0, "", 0))[2] + 1
-        self._node.get_logger().error(printable(message), throttle_duration_sec=1.0)
+        if always_log:
+            self._node.get_logger().error(printable(message))
+        else:
+            self._node.get_logger().error(printable(message), throttle_duration_sec=1.0)
 
     def publish(self, healths: Iterable[Health]) -> None:
         healths = list(healths)

@@ -7,8 +7,8 @@ from rclpy.clock import Clock, ClockType
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from spike_core.base.errors import listing
-from spike_core.base.node_settings import CommonSettings
+from spike_core.base.errors import SpikeError, listing
+from spike_core.base.node_settings import CommonSettings, FrozenSettings
 from spike_node_base.diagnostics import ERROR, WARN, Diagnostics, Health
 from spike_node_base.parameters import ParameterNode
 from spike_node_base.topics import names
@@ -36,6 +36,12 @@ class SpikeNode(ParameterNode):
         """Call once every parameter is declared."""
         self._strangers = self.report_parameters()
         self.create_timer(_POLL_S, self._on_timer, clock=self.steady)
+
+    def declare_frozen(self) -> bool:
+        frozen = self.declare(FrozenSettings()).frozen
+        if frozen and not self.common.model:
+            raise SpikeError("frozen needs a model")
+        return frozen
 
     def now_ns(self) -> int:
         """The node's time, or the wall's while sim time has not begun."""

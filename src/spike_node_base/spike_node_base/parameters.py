@@ -70,6 +70,7 @@ class ParameterNode(Node):  # type: ignore[misc]
                 group, on_change = self._groups[name]
                 try:
                     group = _changed(changed.get(type(group), (group,))[0], name, parameter.value)
+                    self.check_change(name, getattr(group, name))
                 except SpikeError as error:
                     return SetParametersResult(successful=False, reason=str(error))
                 changed[type(group)] = group, on_change
@@ -82,8 +83,11 @@ class ParameterNode(Node):  # type: ignore[misc]
                 on_change(group)
         return result
 
+    def check_change(self, name: str, value: Any) -> None:
+        """Raise SpikeError if a value that is within its range cannot be taken just now."""
+
     def set_own(self, name: str, value: Any) -> None:
-        """Make a live parameter show a value that came with a model."""
+        """Make a live parameter show a value that the node has come to by itself."""
         if self.get_parameter(name).value != value:
             self.set_parameters_atomically([Parameter(name, value=value)])
 

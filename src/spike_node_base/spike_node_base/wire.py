@@ -21,17 +21,16 @@ from spike_msgs.msg import Spikes
 
 _LITTLE_ENDIAN = b"\0\1\0\0"
 _SPIKES = struct.Struct("<4siIQQqII???xI")  # up to the length of `counts`
-_LABEL = struct.Struct("<4siIIxB?xff")  # with an empty frame_id
 _LENGTH = struct.Struct("<I")
 _SHORTEST_PERIOD_NS = SECOND / limits.TICK_RATE - 1
 
 
 def pack_spikes(block: Block, sequence: int) -> bytes:
-    encoder, epoch, first, period_ns, spikes, segment, ends, stale = block
+    encoder, epoch, first, period_ns, spikes, segment, ends, stale, _ = block
     ticks, neurons = spikes.shape
     counts, indices = np.zeros(ticks + ticks % 2, np.uint16), np.empty(spikes.size + 1, np.uint16)
     total = to_events(spikes, counts, indices)
-    seconds, nanos = _time(first * period_ns)
+    seconds, nanos = time_fields(first * period_ns)
     head = _SPIKES.pack(
         _LITTLE_ENDIAN,
         seconds,
@@ -84,25 +83,25 @@ def unpack_spikes(raw: bytes) -> tuple[Block, int]:
     return Block(encoder, epoch, first, period_ns, spikes, segment, ends, stale), sequence
 
 
-def pack_label(label: Label, classes: tuple[str, ...]) -> bytes:
+def pack_label(label: Label, classes: tuple[str, ...], frame_id: str = "") -> bytes:
     name, status, best, confidence, novelty, scores, stamp_ns, final = label
-    seconds, nanos = _time(stamp_ns)
-    head = _LABEL.pack(
-        _LITTLE_ENDIAN,
-        seconds,
-        nanos,
-        1,
-        status,
-        final,
-        confidence,
-        novelty,
-    )
+    seconds, nanos = time_fields(stamp_ns)
+    layout, frame = _label_head(frame_id)
+    head = layout.pack(_LITTLE_ENDIAN, seconds, nanos, frame, status, final, confidence, novelty)
     names, floats = _label_names(name, best, classes)
     return head + names + floats.pack(*scores)
 
 
 def warm_up() -> None:
     unpack_spikes(pack_spikes(Block(0, 0, 0, SECOND, np.ones((1, 1), np.uint8)), 0))
+
+
+@lru_cache(maxsize=16)
+def _label_head(frame_id: str) -> tuple[struct.Struct, bytes]:
+    text = frame_id.encode() + b"\0"
+    frame = _LENGTH.pack(len(text)) + text
+    padding = -(len(frame) + 2) % 4
+    return struct.Struct(f"<4siI{len(frame)}sB?{padding}xff"), frame
 
 
 @lru_cache(maxsize=1024)
@@ -117,7 +116,7 @@ def _string(text: str) -> bytes:
     return _LENGTH.pack(len(data)) + data + bytes(-len(data) % 4)
 
 
-def _time(stamp_ns: int) -> tuple[int, int]:
+def time_fields(stamp_ns: int) -> tuple[int, int]:
     """Wrapped, since a wild stamp may round to a tick past the range of ROS time."""
     seconds, nanos = divmod(stamp_ns, SECOND)
     return (seconds + 2**31) % 2**32 - 2**31, nanos

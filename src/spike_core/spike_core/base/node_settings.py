@@ -28,6 +28,13 @@ class CommonSettings(Settings):
 
 
 @dataclass(frozen=True)
+class FrozenSettings(Settings):
+    frozen: bool = setting(
+        False, "Run exactly `model`: nothing is resumed, and nothing changes it."
+    )
+
+
+@dataclass(frozen=True)
 class InputSettings(Settings):
     topics: tuple[str, ...] = setting(
         (),
@@ -57,9 +64,17 @@ class InputSettings(Settings):
 class TeachingSettings(Settings):
     learn: bool = setting(True, "Whether lessons change the model.", live=True)
     teach_label: str = setting(
-        "", "Teach whatever is happening as this class, until cleared.", live=True
+        "",
+        "Teach whatever is happening as this class. A break in the data, or `hold_s`, clears it.",
+        live=True,
     )
-    history_s: float = setting(60.0, "How far back a lesson may reach.", 0.01, 3600)
+    hold_s: float = setting(
+        120.0, "The longest that the next `teach_label` is taught.", 0.1, 86400, live=True
+    )
+    learn_from_bags: bool = setting(
+        False, "Take the lessons that a played bag or the replay publishes.", live=True
+    )
+    history_s: float = setting(60.0, "How far back a lesson may reach.", 0.01, 86400)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -73,10 +88,14 @@ class KeepingSettings(Settings):
         "", "The only folder that autosave, `save` and `load` use. Empty is `~/.ros/spike`."
     )
     autosave_s: float = setting(
-        10.0, "The longest that a lesson stays unsaved.", 0.05, 86400, live=True
+        10.0,
+        "Lessons are saved at once. The whole model is saved this long after one.",
+        0.05,
+        86400,
+        live=True,
     )
     autosave_tag: str = setting("", "Keeps these autosaves apart from those with another tag.")
-    resume: bool = setting(True, "Start from the autosave of `model`, if there is one.")
+    resume: bool = setting(True, "Go on from what was taught on top of `model` in earlier runs.")
 
 
 @dataclass(frozen=True)
@@ -114,9 +133,9 @@ class ViewSettings(Settings):
 
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
-    "encoder": (CommonSettings, InputSettings, EncoderSettings, HardwareSettings),
+    "encoder": (CommonSettings, FrozenSettings, InputSettings, EncoderSettings, HardwareSettings),
     "classifier": (
-        *(CommonSettings, TeachingSettings, LabelSettings),
+        *(CommonSettings, FrozenSettings, TeachingSettings, LabelSettings),
         *(OutputSettings, KeepingSettings, NetworkSettings),
     ),
     "replay": (CommonSettings, ReplaySettings),

@@ -80,11 +80,51 @@ def adapt(
     labels: o.Labels = "",
     rate: o.Rate = 0,
     segments: o.Segments = False,
+    move_to: Annotated[
+        Path | None,
+        typer.Option(help="First move to this model's encoder. Teach every class again."),
+    ] = None,
 ) -> None:
     """Teach a model the examples in their order, as the live classifier would."""
     from spike_core.cli import models
 
-    models.adapt(model, data, output, _reading(topics, labels, rate, segments), sets)
+    models.adapt(model, data, output, _reading(topics, labels, rate, segments), sets, move_to)
+
+
+@app.command()
+def rename(
+    model: o.ModelPath,
+    old: Annotated[str, typer.Argument(metavar="CLASS")],
+    new: Annotated[str, typer.Argument(metavar="NAME")],
+    output: o.Output,
+) -> None:
+    """Rename a class, or merge it into another by giving it that one's name."""
+    from spike_core.cli import models
+
+    models.rename(model, old, new, output)
+
+
+@app.command()
+def history(name: o.HistoryName = "", model_dir: o.ModelDir = "") -> None:
+    """List the states that classifier nodes have kept: when, and from which lessons."""
+    from spike_core.cli import history as commands
+
+    commands.show(model_dir, name)
+
+
+@app.command()
+def restore(
+    state: Annotated[int, typer.Argument(metavar="STATE", help="A number from `spike history`.")],
+    name: o.HistoryName = "",
+    model_dir: o.ModelDir = "",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write it as a model file instead.")
+    ] = None,
+) -> None:
+    """Make a stopped classifier node go on from an earlier state."""
+    from spike_core.cli import history as commands
+
+    commands.restore(model_dir, name, state, output)
 
 
 @app.command()

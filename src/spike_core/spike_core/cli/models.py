@@ -7,7 +7,7 @@ from typing import Any
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.files import atomic_write
 from spike_core.cli.console import note, open_data, open_model, progress_bars, show
-from spike_core.formats.model_file import save_model
+from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning import training
 from spike_core.recordings.load import Reading, split_of
 from spike_core.recordings.recording import Recording
@@ -15,6 +15,8 @@ from spike_core.recordings.splits import hold_out
 from spike_core.reports import evaluation
 from spike_core.reports.timeline import write_timeline
 from spike_core.runtime import offline
+from spike_core.session import local
+from spike_core.session.outputs import Answer, Verdict
 
 
 def train(
@@ -67,17 +69,39 @@ def evaluate(
     show(figures, as_json)
 
 
-def adapt(path: Path, data: Path, output: Path, reading: Reading, sets: list[str] | None) -> None:
-    _refuse_overwriting(data, output)
+def adapt(
+    path: Path,
+    data: Path,
+    output: Path,
+    reading: Reading,
+    sets: list[str] | None,
+    move_to: Path | None,
+) -> None:
+    for source in filter(None, (path, data, move_to)):
+        _refuse_overwriting(source, output)
     model, _ = open_model(path, sets)
+    other = load_model(move_to) if move_to else None
+    recordings = open_data(data, "TRAIN", reading, other or model, labelled=True)
+
+    def tell(answer: Answer) -> None:
+        if answer.verdict == Verdict.REFUSED:
+            note(answer.message)
+
     with progress_bars() as progress:
-        taught = offline.adapt(
-            model, open_data(data, "TRAIN", reading, model, labelled=True), progress
-        )
+        taught = local.adapt(model, recordings, progress, other.frontend if other else None, tell)
+    if taught.lessons == model.lessons:
+        raise SpikeError(f"{data}: none of its lessons could be taught")
     save_model(taught, output)
     note(
         f"Wrote {output} after {taught.lessons - model.lessons} lessons: {listing(taught.classes)}."
     )
+
+
+def rename(path: Path, old: str, new: str, output: Path) -> None:
+    _refuse_overwriting(path, output)
+    renamed = load_model(path).renamed(old, new)
+    save_model(renamed, output)
+    note(f"Wrote {output}: {listing(renamed.classes)}.")
 
 
 def classify(path: Path, data: Path, reading: Reading, sets: list[str] | None) -> None:

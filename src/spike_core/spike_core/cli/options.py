@@ -44,3 +44,7 @@ Sets = Annotated[
 Encoder = Annotated[str | None, typer.Option(help=f"One of {', '.join(ENCODERS)}.")]
 Seed = Annotated[int | None, typer.Option(help="Seed of everything random.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+HistoryName = Annotated[
+    str, typer.Option("--history", help="One of those that `spike history` lists.")
+]
+ModelDir = Annotated[str, typer.Option(help="The classifier's model_dir, if that is set.")]

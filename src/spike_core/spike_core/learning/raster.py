@@ -34,6 +34,12 @@ class Raster:
     def __init__(self, ticks: int, neurons: int) -> None:
         self.bits = np.zeros((ticks // 8 + 2, neurons), np.uint8)
 
+    @classmethod
+    def of_bits(cls, bits: Array) -> "Raster":
+        raster = cls(0, 0)
+        raster.bits = bits
+        return raster
+
     def write(self, at: int, spikes: Array) -> None:
         """Keep the first columns of `spikes`, as many as there are neurons."""
         store(spikes, self.bits, at)
@@ -46,13 +52,6 @@ class Raster:
     def blocks(self, start: int, stop: int) -> Iterator[Array]:
         for at in range(start, stop, limits.TICKS_PER_BLOCK):
             yield self.read(at, min(at + limits.TICKS_PER_BLOCK, stop))
-
-    def excerpt(self, start: int, stop: int) -> "Raster":
-        """A copy of these ticks alone, under the same numbers."""
-        part = Raster(stop - start, self.bits.shape[1])
-        rows = np.arange(start >> 3, (stop + 7) >> 3)
-        part.bits[rows % len(part.bits)] = self.bits[rows % len(self.bits)]
-        return part
 
 
 class Clip(NamedTuple):

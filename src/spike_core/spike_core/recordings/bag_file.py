@@ -16,6 +16,7 @@ from spike_core.base.errors import SpikeError
 from spike_core.recordings.decoding import Decode
 
 SAMPLE, SEGMENT, TEACH = (f"spike_msgs/msg/{name}" for name in ("Sample", "Segment", "Teach"))
+LESSON = "spike_msgs/msg/Lesson"
 
 # The same as in spike_msgs, which is absent where there is no ROS. A test compares them.
 _SPAN = "builtin_interfaces/Time start\nbuiltin_interfaces/Time end\n"
@@ -23,6 +24,11 @@ _DEFINITIONS = {
     SAMPLE: "std_msgs/Header header\nfloat64[] data",
     SEGMENT: _SPAN,
     TEACH: f"string label\n{_SPAN}float64 last_s",
+    LESSON: (
+        "uint8 LEARNED=0\nuint8 REFUSED=1\nuint8 UNDONE=2\nuint8 status\nstring label\n"
+        f"{_SPAN}string message\nfloat64 seconds\nuint32 state\nbool saved\n"
+        "string[] classes\nfloat32[] before\nfloat32[] after"
+    ),
 }
 
 

@@ -1,6 +1,7 @@
 """Recordings from bags: the sensor topics, and any labels and segments beside them."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from spike_core.base.errors import SpikeError, listing, suggestion
-from spike_core.recordings.bag_file import SEGMENT, TEACH, BagFile, open_bag
+from spike_core.recordings.bag_file import LESSON, SEGMENT, TEACH, BagFile, open_bag
+from spike_core.recordings.bag_lessons import taught_intervals
 from spike_core.recordings.channels import split_channel
 from spike_core.recordings.fields import parse_selectors
 from spike_core.recordings.labels import in_order
@@ -91,7 +93,7 @@ def read_bag(
             for topic, own in paths.items()
         }
         decoders = {topic: bag.decoder(topic) for topic in _note_topics(bag, label_topic)}
-        notes: dict[str, list[tuple[int, Any]]] = {SEGMENT: [], TEACH: [], _STRING: []}
+        notes: dict[str, list[tuple[int, Any]]] = defaultdict(list)
         for topic, arrival_ns, raw in bag.messages({*sensors, *decoders}):
             if topic in sensors:
                 sensors[topic].add(arrival_ns, raw)
@@ -143,13 +145,18 @@ def _note_topics(bag: BagFile, label_topic: str) -> list[str]:
     kinds = {topic: connection.msgtype for topic, connection in bag.topics.items()}
     if label_topic:
         labels = [_find(bag, label_topic)]
-        if kinds[labels[0]] not in (_STRING, TEACH):
-            raise SpikeError(f"{label_topic} is a {kinds[labels[0]]}, not a String or a Teach")
+        if kinds[labels[0]] not in (_STRING, TEACH, LESSON):
+            raise SpikeError(
+                f"{label_topic} is a {kinds[labels[0]]}, not a String, Teach or Lesson"
+            )
     else:
         named = [
             t for t, kind in kinds.items() if kind == _STRING and t.endswith(("/label", "/labels"))
         ]
         labels = [topic for topic, kind in kinds.items() if kind == TEACH] or named
+        # Further classifiers lie in namespaces below the first, and answer other questions.
+        answers = [topic for topic, kind in kinds.items() if kind == LESSON]
+        labels += sorted(answers, key=lambda topic: (topic.count("/"), topic))[:1]
     return labels + [topic for topic, kind in kinds.items() if kind == SEGMENT]
 
 
@@ -165,7 +172,10 @@ def _annotated(recording: Recording, notes: dict[str, list[tuple[int, Any]]]) ->
 
     # A String holds until the next one. An empty one starts an unlabelled stretch.
     labels = [Interval(stamp_at(at), finish, note.data.strip()) for at, note in notes[_STRING]]
-    for at, note in notes[TEACH]:
+    # The answers tell of held labels too, and of which lessons were refused or undone.
+    taught = taught_intervals((note for _, note in notes[LESSON]), recording.extent)
+    labels += taught or ()
+    for at, note in notes[TEACH] if taught is None else ():
         end = nanoseconds(note.end) or stamp_at(at)
         labels.append(
             Interval(nanoseconds(note.start) or end - round(note.last_s * SECOND), end, note.label)

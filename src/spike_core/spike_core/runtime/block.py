@@ -8,7 +8,7 @@ from spike_core.base.arrays import Array
 class Block(NamedTuple):
     """A run of ticks. `spikes` belongs to its producer, and is good until the next block."""
 
-    encoder: int  # its origin
+    encoder: int  # its identity
     epoch: int  # changes whenever the encoder resets
     first: int  # tick
     period_ns: int
@@ -16,3 +16,4 @@ class Block(NamedTuple):
     segment: bool = False
     ends: bool = False  # the segment is over; such a block may have no ticks
     stale: bool = False
+    after_loss: bool = False  # the block before this one never arrived

@@ -17,8 +17,10 @@ class Classifier:
     def __init__(self, model: Model | None, settings: LabelSettings) -> None:
         self.model: Model | None = None
         self.settings = settings
+        self.foreign = False  # the spikes are not from the model's encoder
         self._source: tuple[int, int] | None = None
         self._epoch: int | None = None
+        self._missed_epoch: int | None = None  # of the last spikes that were not classified
         self._next_tick = 0
         self._state: State
         if model is not None:
@@ -32,19 +34,22 @@ class Classifier:
         source, state = (model.frontend.origin, model.frontend.neurons), self._network.new_state()
         if source != self._source or [a.shape for a in state] != [a.shape for a in self._state]:
             self._source, self._state, self._age = source, state, 0
+            self._gap = True  # a segment that is under way has lost its start
         if old is None or old.classes != model.classes:
             self._scores = np.zeros((1, len(model.classes) + 1), f32)
             self._smoothed, self._smoothed_age = np.zeros(len(model.classes) + 1, f32), 0
 
     def process(self, block: Block) -> list[Label]:
         """A label for each tick of a stream, and one at the end of a segment."""
-        encoder, epoch, first, period_ns, spikes, segment, ends, stale = block
+        _, epoch, first, period_ns, spikes, segment, ends, stale, after_loss = block
         count, stamp_ns = len(spikes), first * period_ns
-        if (encoder, spikes.shape[1]) != self._source:
+        if self.foreign or not self._source or spikes.shape[1] != self._source[1]:
+            self._epoch, self._missed_epoch = None, epoch
             return self._invalid(block, Status.UNTRAINED if not self.classes else Status.FOREIGN)
         if epoch != self._epoch or first < self._next_tick:  # recorded spikes may loop
             self._epoch, self._state = epoch, self._network.new_state()
-            self._age, self._smoothed_age, self._gap = 0, 0, False
+            self._age, self._smoothed_age = 0, 0
+            self._gap = epoch == self._missed_epoch
         self._next_tick = first + count
         if count:
             if count != len(self._scores):
@@ -54,7 +59,7 @@ class Classifier:
         if not self._classes or not self._age:
             return self._invalid(block, Status.UNTRAINED)
         if segment:
-            self._gap = self._gap or stale
+            self._gap = self._gap or stale or after_loss
             if not ends:
                 return []
             final = self._scores[-1:].copy()

@@ -22,13 +22,18 @@ _HISTORY_TICKS = 8192  # of samples, for marks and feedback that come late
 class Encoding:
     def __init__(self, frontend: Frontend, epoch: int = 0) -> None:
         self.device, self._epoch = Device(frontend), epoch
-        self._origin, self._period_ns = frontend.origin, frontend.period_ns
+        self._identity, self._period_ns = frontend.identity, frontend.period_ns
         self._starts: list[int] = []  # of segments, sorted
         self._stops: dict[int, float] = {}
         self._segment: int | None = None  # the start of the one that is open
         self._again: int | None = None
         self._history: deque[Ticks] = deque()
         self._kept = max(_HISTORY_TICKS, 4 * frontend.window)
+
+    def load(self, frontend: Frontend) -> None:
+        """Take another revision of the same encoder, and keep running."""
+        self.device.load(frontend)
+        self._identity = frontend.identity
 
     def feed(self, ticks: Ticks) -> Iterator[Block]:
         if self._again is not None:
@@ -43,7 +48,7 @@ class Encoding:
     def go_on(self, first: int, samples: Array) -> Block:
         """`feed` for a few more ticks of a stream that no mark or feedback will come back to."""
         spikes = self.device.encode(samples)
-        return Block(self._origin, self._epoch, first, self._period_ns, spikes, False, False, False)
+        return Block(self._identity, self._epoch, first, self._period_ns, spikes)
 
     def mark(self, start_ns: int, end_ns: int | None) -> None:
         """Note a segment. Topics race, so its first ticks may have passed: see `catch_up`."""
@@ -83,7 +88,9 @@ class Encoding:
         """End the open segment, if there is one."""
         if self._segment is not None:
             self._segment, nothing = None, np.empty((0, self.device.frontend.neurons), np.uint8)
-            yield Block(self._origin, self._epoch, self._next, self._period_ns, nothing, True, True)
+            yield Block(
+                self._identity, self._epoch, self._next, self._period_ns, nothing, True, True
+            )
 
     def apply(self, feedback: Feedback) -> bool:
         """Learn from the classifier's signal. False if it is foreign, malformed or too late."""
@@ -100,7 +107,7 @@ class Encoding:
             return False
         if not (np.abs(signal) < 1e6).all() or not 0 <= feedback.learning_rate <= 1:
             return False
-        self.device.load(frontend.adapted(np.concatenate(parts), signal, feedback.learning_rate))
+        self.load(frontend.adapted(np.concatenate(parts), signal, feedback.learning_rate))
         return True
 
     def _encode(self, ticks: Ticks) -> Iterator[Block]:
@@ -108,7 +115,7 @@ class Encoding:
         at, stop = first, first + len(samples)
         if restart:
             yield from self.close()
-            self._reset()
+            self._reset(epochs=2)  # which tells the classifier that this is no mere segment
         while at < stop:
             until, ends = min(stop, at + limits.TICKS_PER_BLOCK), False
             if self._starts:
@@ -116,7 +123,7 @@ class Encoding:
                 if segment != self._segment:
                     yield from self.close()
                     if segment == at:  # one that is joined halfway would get a wrong label
-                        self._reset()
+                        self._reset(epochs=1)
                         self._segment = segment
                 until = int(min(until, boundary))
                 ends = self._segment is not None and until == boundary
@@ -124,7 +131,7 @@ class Encoding:
             inside, self._next = self._segment is not None, until
             if ends:
                 self._segment = None
-            yield Block(self._origin, self._epoch, at, period_ns, spikes, inside, ends, stale)
+            yield Block(self._identity, self._epoch, at, period_ns, spikes, inside, ends, stale)
             at = until
 
     def _segment_at(self, tick: int) -> tuple[int | None, float]:
@@ -135,6 +142,6 @@ class Encoding:
             return self._starts[index - 1], min(stop, following)
         return None, following
 
-    def _reset(self) -> None:
+    def _reset(self, epochs: int) -> None:
         self.device.reset()
-        self._epoch = (self._epoch + 1) % 2**32
+        self._epoch = (self._epoch + epochs) % 2**32

@@ -1,3 +1,4 @@
+import gc
 import tracemalloc
 
 import numpy as np
@@ -116,6 +117,23 @@ def test_memory_stops_growing_while_it_learns(monkeypatch):
     tracemalloc.start()
     for lesson in range(60):
         hold(pipeline, CLASSES[lesson % 3], 1000, lesson)
-        sizes.append(tracemalloc.get_traced_memory()[0])
+        if lesson in (29, 59):
+            gc.collect()  # which also empties the interpreter's lists of spare tuples
+            sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert sizes[-1] < sizes[29] + 50_000
+    assert sizes[1] < sizes[0] + 50_000
+
+
+def test_lessons_are_answered_and_classes_renamed_and_merged(stream_model):
+    pipeline = Pipeline.load(stream_model)
+    with pytest.raises(SpikeError, match="differs from the class 'slow'"):
+        pipeline.hold("SLOW")
+    pipeline.hold("odd")
+    pipeline.feed(motion("odd", 300))
+    pipeline.rename("buzz", "hum")  # the label is still held afterwards
+    pipeline.feed(motion("odd", 400))
+    answer = pipeline.hold("")
+    assert answer.seconds == pytest.approx(4) and answer.effects.keys() == {"hum", "fast", "slow"}
+    pipeline.rename("fast", "hum")
+    assert [name_of(pipeline, label) for label in ("buzz", "fast", "odd")] == ["hum", "hum", "odd"]
+    assert pipeline.undo() == "merging 'fast' into 'hum'"

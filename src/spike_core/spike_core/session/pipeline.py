@@ -1,6 +1,7 @@
 """The Python API: samples in, labels out, lessons at any time."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,10 @@ from spike_core.learning.model import Model
 from spike_core.network.decision import Label
 from spike_core.recordings.channels import numbered
 from spike_core.runtime.block import Block
-from spike_core.runtime.classifier import Classifier
-from spike_core.runtime.encoding import Encoding
-from spike_core.runtime.lessons import Lessons
-from spike_core.runtime.offline import teach_due
-from spike_core.runtime.teacher import Teacher
 from spike_core.sampling.ticks import Ticks
+from spike_core.session.local import Local
+from spike_core.session.outputs import Answer, Verdict
+from spike_core.session.session import SessionSettings
 
 
 class Pipeline:
@@ -39,9 +38,10 @@ class Pipeline:
     ) -> None:
         """`labels` may set `smoothing`, `min_confidence` and `max_novelty`."""
         refuse_unknown(labels, LabelSettings)
-        self._teacher, self._encoding = Teacher(model), Encoding(model.frontend)
-        self._classifier = Classifier(model, LabelSettings(**labels))
-        self._lessons = Lessons(history_s)
+        settings = SessionSettings(TeachingSettings(history_s=history_s), LabelSettings(**labels))
+        self._local = Local(model, settings)
+        self._session, self._encoding = self._local.session, self._local.encoding
+        self._held = ""
         self._period_ns, self._tick, self._restart = model.frontend.period_ns, 0, True
         self.channels, self._width = model.frontend.channels, len(model.frontend.channels)
         self._sample, self._encoder_learns = np.empty((1, self._width)), model.frontend.learns
@@ -64,11 +64,11 @@ class Pipeline:
 
     @property
     def model(self) -> Model:
-        return self._teacher.model
+        return self._local.model
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self._teacher.model.classes
+        return self.model.classes
 
     def step(self, sample: Sequence[float] | Array) -> Label:
         """The label after one more sample of a stream."""
@@ -95,28 +95,33 @@ class Pipeline:
         self._restart = True
         self._encoding.forget_marks()
 
-    def teach(self, label: str, segment: ArrayLike | None = None, *, last_s: float = 0.0) -> None:
+    def teach(self, label: str, segment: ArrayLike | None = None, *, last_s: float = 0.0) -> Answer:
         """Teach a segment, or else the last seconds that were fed."""
+        self._session.check(label)
         if segment is not None:
             self.classify(segment)
             last_s = np.shape(segment)[0] * self._period_ns / 1e9
-        self._lessons.request(label, None, None, last_s)
-        self._learn()
+        self._session.teach(label, None, None, last_s)
+        return self._learned()[-1]
 
-    def hold(self, label: str) -> None:
-        """Teach all that is fed from now on as `label`, until it is held as ""."""
-        self._lessons.hold(label)
-        self._learn()
+    def hold(self, label: str) -> Answer | None:
+        """Teach all that is fed from now on as `label`. Gives the answer for the label before."""
+        if label:
+            self._session.check(label)
+        self._held = label
+        self._session.hold(label, math.inf)
+        return next(iter(self._local.answers()), None)
 
     def forget(self, label: str) -> None:
-        self._teacher.forget(label)
-        self._learn()
+        self._command(lambda: self._session.commands.forget(label))
+
+    def rename(self, old: str, new: str) -> None:
+        """If there is a class `new`, the two are merged."""
+        self._command(lambda: self._session.commands.rename(old, new))
 
     def undo(self) -> str:
-        """Take back the last lesson or forgetting, and say which it was."""
-        description = self._teacher.undo()
-        self._learn()
-        return description
+        """Take back the last lesson, forgetting or renaming, and say which it was."""
+        return self._command(self._session.commands.undo).removeprefix("undid ")
 
     def save(self, path: str | Path) -> None:
         save_model(self.model, path)
@@ -133,20 +138,26 @@ class Pipeline:
         return [label for block in self._encoding.feed(ticks) for label in self._take(block)]
 
     def _take(self, block: Block) -> list[Label]:
-        """Classify, then learn."""
-        labels = self._classifier.process(block)
-        if self._lessons.record(block):
-            self._learn()
+        labels = self._session.take(block)
+        if self._held:
+            self._learned()
         return labels
 
-    def _learn(self) -> None:
-        teacher = self._teacher
-        teach_due(self._lessons, teacher, self._encoding)
-        if teacher.model is not self._classifier.model:
-            self._classifier.use(teacher.model)
-        refusals, self._lessons.refusals = self._lessons.refusals, []
-        if refusals:
-            raise SpikeError(refusals[0])
+    def _learned(self) -> list[Answer]:
+        answers = self._local.answers()
+        for answer in answers:
+            if answer.verdict == Verdict.REFUSED:
+                raise SpikeError(answer.message)
+        return answers
+
+    def _command(self, command: Callable[[], int]) -> str:
+        """A held label goes on afterwards, as a new lesson."""
+        held = self._held
+        self.hold("")
+        try:
+            return self._local.command(command())
+        finally:
+            self.hold(held)
 
 
 def _checked(samples: ArrayLike, channels: int) -> Array:

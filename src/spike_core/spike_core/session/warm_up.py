@@ -4,8 +4,8 @@ import numpy as np
 
 from spike_core.base.settings import ENCODERS
 from spike_core.encoders.device import Device
-from spike_core.runtime.pipeline import Pipeline
 from spike_core.sampling.lowpass import lowpass, settled_on
+from spike_core.session.pipeline import Pipeline
 
 _SAMPLES = np.sin(np.arange(32.0)).reshape(16, 2)
 
