@@ -134,12 +134,15 @@ def test_a_held_label_ends_by_itself_and_the_parameter_then_reads_empty(robot, s
         robot.encoder = robot.start("encoder", model=stream_model, topics="[imu]")
         comes_to_be_labelled(robot, "slow")
 
+    def pause_learning():
+        assert all(robot.set("classifier", "learn", value).successful for value in (False, True))
+
     def silence():
         assert robot.set("classifier", "stale_after_s", 0.2).successful
 
     breaks = [lambda: jump(-150), lambda: jump(360_000), lambda: robot.move("odd", 300)]
     assert robot.set("classifier", "hold_s", 3).successful
-    for count, happen in enumerate([*breaks, new_encoder, silence], 1):
+    for count, happen in enumerate([*breaks, new_encoder, pause_learning, silence], 1):
         robot.move("odd", 100)
         assert robot.set("classifier", "teach_label", "odd").successful
         robot.move("odd", 200)

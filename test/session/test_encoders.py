@@ -111,3 +111,16 @@ def test_undo_in_the_python_api_takes_back_what_the_encoder_learned(learning):
     assert pipeline.model.frontend.identity != learning.model.frontend.identity
     pipeline.undo()
     assert pipeline.classify(samples).scores == before
+
+
+def test_spikes_that_were_held_back_get_scores_that_fit_the_classes_of_their_moment(rig):
+    rig.move("odd")
+    rig.session.teach("odd", None, None, 1)
+    rig.sensor.adopt(rig.model.frontend)
+    rig.deliver(rig.sensor.messages(motion("odd", 100)))
+    question = rig.remote.question(rig.now_s)
+    counts = []
+    for label in rig.remote.described(question, rig.sensor.custody.description(), rig.now_s):
+        counts.append((len(label.scores), len(rig.session.classes)))
+        rig.jobs.work()
+    assert counts == [(3, 3)] * 20 + [(4, 4)] * 80

@@ -27,6 +27,9 @@ def test_lessons_after_saving_over_the_starting_file_survive_a_restart(rig, kill
     rig.restart(killed)
     assert rig.move("odd").name == "odd" and rig.history.state.lessons == {"odd": 1}
     assert "odd" not in load_model(rig.file).classes
+    assert rig.do("undo").success and rig.do("undo").success
+    rig.restart(killed)
+    assert rig.model.classes == CLASSES and rig.history.state.file.endswith("as it was then")
 
 
 def test_a_loaded_model_gets_its_encoder_again_after_a_restart(rig):

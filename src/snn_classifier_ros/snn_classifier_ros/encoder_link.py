@@ -1,7 +1,7 @@
 """The classifier's side of the handshake, and its watch for other publishers of spikes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from spike_node_base.node import LATCHED, SpikeNode
 
 class EncoderLink:
     def __init__(
-        self, node: SpikeNode, remote: Remote, publish: Callable[[list[Label]], None]
+        self, node: SpikeNode, remote: Remote, publish: Callable[[Iterable[Label]], None]
     ) -> None:
         self._node, self._remote, self._publish = node, remote, publish
         self._client = node.create_client(Attach, attach_service(node))

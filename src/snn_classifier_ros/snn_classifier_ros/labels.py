@@ -1,7 +1,7 @@
 """The topics `label` and `label_name`, and the health of what they carry."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from std_msgs.msg import String
 
@@ -28,7 +28,7 @@ class Labels:
         self._count = self._skipped = self._lost_before = self._latency_ns = 0
         self._rate = Rate()
 
-    def publish(self, labels: list[Label]) -> None:
+    def publish(self, labels: Iterable[Label]) -> None:
         every = self._owner.settings.output.label_every
         for label in labels:
             last = self.last

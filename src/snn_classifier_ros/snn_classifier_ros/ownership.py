@@ -13,7 +13,7 @@ from spike_core.session.folder import ModelFolder, starting_state
 from spike_core.session.history import History
 from spike_core.session.keeper import Keeper
 from spike_core.session.session import Session, SessionSettings
-from spike_core.session.states import State
+from spike_core.session.states import START, State
 from spike_node_base.diagnostics import ERROR, OK, Health
 from spike_node_base.node import SpikeNode
 
@@ -47,11 +47,11 @@ class Ownership:
         for damage in self._damage:
             log.error(printable(f"{damage}; using what is sound in the history"))
         line = printable(self._running(state))
-        if state.lessons and self._node.common.model:
+        if state.change != START and self._node.common.model:
             log.warning(f"{line}; frozen:=true runs the file as it is")
         else:
             log.info(line)
-        self._on_teaching(self.settings.teaching)
+        self.session.hold(self.settings.teaching.teach_label, self.settings.teaching.hold_s)
 
     def poll(self) -> None:
         if not self.session.held_label:
@@ -60,7 +60,8 @@ class Ownership:
             self._node.set_own("learning_rate", model.settings.learning_rate)
 
     def health(self) -> Iterator[Health]:
-        model, state, _, error, _ = self.session.in_force
+        in_force = self.session.in_force
+        model, state, error = in_force.model, in_force.state, in_force.error
         values: dict[str, Any] = {"file": state.file, "lessons on top": state.lesson_count}
         examples = model.examples() if model else {}
         values |= {"state": state.number} | {f"examples of {k}": n for k, n in examples.items()}
@@ -81,17 +82,18 @@ class Ownership:
         if self.settings.frozen:
             return f"running {state.file}, frozen"
         lessons = "1 lesson" if state.lesson_count == 1 else f"{state.lesson_count} lessons"
-        return (
-            f"running {state.file or 'a cold start'} with {lessons} on top (state {state.number})"
-        )
+        latest = f"state {state.number}, after {state.change}"
+        return f"running {state.file or 'a cold start'} with {lessons} on top ({latest})"
 
     def _change(self, **groups: Any) -> None:
         self.settings = replace(self.settings, **groups)
         self.session.configure(self.settings)
 
     def _on_teaching(self, teaching: TeachingSettings) -> None:
+        before = self.settings.teaching
         self._change(teaching=teaching)
-        self.session.hold(teaching.teach_label, teaching.hold_s)
+        if teaching.teach_label != before.teach_label:
+            self.session.hold(teaching.teach_label, teaching.hold_s)
 
     def _on_network(self, network: NetworkSettings) -> None:
         self.session.tune(network.learning_rate)

@@ -14,7 +14,7 @@ from spike_core.base.node_settings import KeepingSettings
 from spike_core.formats.model_file import load_model
 from spike_core.learning.model import Model
 from spike_core.session.history import History
-from spike_core.session.states import State
+from spike_core.session.states import START, State
 from spike_core.session.store import InUseError, Store
 
 
@@ -70,7 +70,7 @@ def digest_of(data: bytes) -> str:
 
 def starting_state(file: str, number: int = 1, digest: str = "") -> State:
     path = str(Path(file).resolve()) if file else ""
-    return State(number, time.time(), "the start", path, resumed_by=(digest,), new_line=True)
+    return State(number, time.time(), START, path, resumed_by=(digest,), new_line=True)
 
 
 def _lock(store: Store) -> str:

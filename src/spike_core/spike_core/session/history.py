@@ -13,6 +13,7 @@ from spike_core.recordings.recording import Interval
 from spike_core.session.states import State, Undo
 from spike_core.session.store import Store
 
+_REPLACED = " as it was then"
 _UNSAVED_STATES_KEPT = 3
 _MOST_PARTS = 100  # between whole models; a restart has to learn them again
 
@@ -69,9 +70,8 @@ class History:
             if not self.changed:
                 self._write_whole()
             lessons = dict(Counter(old.lessons) + Counter([lesson.label]))
-            self._leave(
-                old, change, lessons=lessons, parts=1, undo=Undo(old.number, change, lesson)
-            )
+            undo = Undo(old.number, change, lesson)
+            self._leave(old, change, lessons=lessons, parts=1, undo=undo)
         self.model = model
         if not self.saved or self._loose_parts >= _MOST_PARTS:
             return self._write_whole()
@@ -120,7 +120,10 @@ class History:
         else:
             own_encoder = True
         notes |= {"resumed_by": self.state.resumed_by, "own_encoder": own_encoder}
-        self._branch(self.states()[number], model, change, **notes)
+        earlier = self.states()[number]
+        if earlier.file and not set(earlier.resumed_by) & set(self.state.resumed_by):
+            notes["file"] = f"{earlier.file.removesuffix(_REPLACED)}{_REPLACED}"
+        self._branch(earlier, model, change, **notes)
 
     def _read(self, number: int) -> Model:
         for state, model in (*self._unsaved, (self.state, self.model)):

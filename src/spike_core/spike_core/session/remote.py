@@ -1,5 +1,6 @@
 """A session whose encoder is another process: spikes may be late, lost or someone else's."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from spike_core.encoders.frontend import Frontend
@@ -53,7 +54,7 @@ class Remote:
             followed = followed._replace(encoder=identity)
         return self._session.hear(followed, now_s)
 
-    def encoder_is_there(self, there: bool, now_s: float) -> list[Label]:
+    def encoder_is_there(self, there: bool, now_s: float) -> Iterable[Label]:
         if there == self.link.live:
             return []
         self.link.live, self._offered, self._question = there, None, None
@@ -71,17 +72,20 @@ class Remote:
         asked, link = self._question, self.link
         if not link.live or (asked and now_s - asked.asked_s < _PATIENCE_S):
             return None
-        model, state, switches, *_ = self._session.in_force
+        in_force = self._session.in_force
+        model, switches = in_force.model, in_force.switches
         encoder = None if model is None or is_blank(model) else model.frontend
         offered = encoder.identity if encoder else None, switches
         if not asked and offered == self._offered and not link.doubted:
             return None
         required = switches != self._switches
-        offer = Offer(encoder, required, state.own_encoder, self.description.process)
+        offer = Offer(encoder, required, in_force.state.own_encoder, self.description.process)
         self._offered, self._question = offered, Question(offer, switches, link.doubted, now_s)
         return self._question
 
-    def described(self, question: Question, description: Description, now_s: float) -> list[Label]:
+    def described(
+        self, question: Question, description: Description, now_s: float
+    ) -> Iterable[Label]:
         if question is not self._question:
             return []
         self._question, before, session = None, self.description, self._session
@@ -92,7 +96,7 @@ class Remote:
             if description.encoder:
                 same_run = description.run == before.run
                 session.live_encoder(description.encoder, same_run, question.switches)
-        self.link.dismiss(question.doubted - {self.link.run or 0}, now_s)
+        self.link.dismiss(question.doubted - {self.description.run}, now_s)
         return self._release(now_s)
 
     def _identity_behind(self, claimed: int) -> int:
@@ -106,6 +110,7 @@ class Remote:
                     return known.identity
         return claimed
 
-    def _release(self, now_s: float) -> list[Label]:
-        held = self.link.release()
-        return [label for message in held for label in self.receive(*message, now_s)]
+    def _release(self, now_s: float) -> Iterator[Label]:
+        """Block by block, since a lesson may change the session's `classes` between two."""
+        for block, sequence in self.link.release():
+            yield from self.receive(block, sequence, now_s)

@@ -153,9 +153,8 @@ class Session:
             if self._settings.frozen or not self._settings.teaching.learn:
                 raise SpikeError(_FROZEN if self._settings.frozen else _LEARNING_OFF)
             limits.require("waiting lessons", self.unfinished + 1, _MOST_WAITING)
-            asked = interval_of(
-                label, start_ns, end_ns, last_s, None if self._silent else desk.recent
-            )
+            flowing = None if self._silent else desk.recent
+            asked = interval_of(label, start_ns, end_ns, last_s, flowing)
         except SpikeError as error:
             self._pass_on(refusal(ticket, Interval(start_ns or 0, end_ns or 0, label), str(error)))
             return ticket
@@ -253,9 +252,9 @@ class Session:
         if not in_force.wants_writing:
             self._unwritten_since_s = math.inf
             return
+        if in_force.error:
+            period_s = min(period_s, _RETRY_S)
         self._unwritten_since_s = min(self._unwritten_since_s, now_s)
-        if now_s - self._unwritten_since_s >= (
-            min(period_s, _RETRY_S) if in_force.error else period_s
-        ):
+        if now_s - self._unwritten_since_s >= period_s:
             self._unwritten_since_s = now_s
             self._worker.submit(self._keeper.history.write)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from spike_core.base.errors import listing
 from spike_core.recordings.recording import Interval
 
-UNDO_STEPS = 10
+START = "the start"
+_UNDO_STEPS = 10
 _NEWEST = 10
 _OLDER = 8
 _LAST_OF_ITS_LINE = 1000  # how much more such a state is worth than its neighbours
@@ -53,7 +54,7 @@ def worth_keeping(states: Mapping[int, State], whole: Collection[int]) -> set[in
     """The newest states, those that `undo` leads through, and a few older ones that are `whole`."""
     numbers = sorted(states)
     kept, state = set(numbers[-_NEWEST:]), states[numbers[-1]]
-    for _ in range(UNDO_STEPS):
+    for _ in range(_UNDO_STEPS):
         if state.undo and state.undo.state in states:
             state = states[state.undo.state]
             kept.add(state.number)

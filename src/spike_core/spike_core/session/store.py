@@ -43,7 +43,8 @@ class Store:
             except state_files.NewerFormatError:
                 raise
             except SpikeError as error:
-                self.damage[path] = str(error)
+                if path.exists():  # or a running classifier has just pruned it
+                    self.damage[path] = str(error)
                 continue
             if part is None:
                 self._whole[number] = state.parts
