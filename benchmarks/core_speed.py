@@ -14,6 +14,9 @@ from benchmarks.imu_source import imu_stream
 from benchmarks.runner import run_peer
 from benchmarks.timing import seconds_per_call
 from spike_core import Pipeline, load_model, save_model, train
+from spike_core.encoders.device import Device
+from spike_core.learning.memory import CAPACITY
+from spike_core.learning.raster import Clip
 from spike_core.neurons.lif import Layers, run_stack
 from spike_core.neurons.rmsprop import new_moments, update_layers
 from spike_core.neurons.solsa import Traces, step_loss
@@ -73,6 +76,33 @@ def _teaching(pipeline, recording, length):
         pipeline.hold("")
 
     return seconds_per_call(teach, lessons, 8) / length
+
+
+def lessons(options):
+    """Seconds for each of 200 lessons of 10 s on a full memory, until the new model has labelled.
+
+    The lessons are stretches of the recording at random offsets and sizes, with the lead-in of
+    six windows that a live lesson has. Half way, one of them brings a new class.
+    """
+    recording, rng = imu_stream(options, 100), np.random.default_rng(0)
+    model, parts = train([recording], {}), np.split(samples_of(recording), 4)
+    device, lead_in, seconds = Device(model.frontend), 6 * model.frontend.window, []
+    while len(seconds) < 200:
+        index = rng.integers(len(parts))
+        label, part = recording.intervals[index].label, parts[index]
+        if len(seconds) == 100:
+            label, part = "new", part[:, ::-1]
+        samples = np.resize(np.roll(part, rng.integers(len(part)), axis=0), (lead_in + 1000, 6))
+        spikes = device.raster(samples * rng.uniform(0.7, 1.3, 6))
+        clip = Clip.of(spikes, segment=False)._replace(first=lead_in)
+        full = sum(model.examples().values()) == CAPACITY
+        started = time.perf_counter()
+        model, _ = model.taught(label, [clip], True)
+        network, scores = model.learner.network, np.zeros((1, len(model.classes) + 1), np.float32)
+        network.run(spikes[:1], network.new_state(), 0, False, scores)
+        if full:
+            seconds.append(time.perf_counter() - started)
+    return seconds
 
 
 def training(options, name):

@@ -38,9 +38,10 @@ def core(options):
     jobs = [
         (core_speed.ticks,),
         (core_speed.density_curve,),
+        (core_speed.lessons,),
         *((core_speed.training, name) for name in names),
     ]
-    ticks, curve, *fits = runner.run_jobs(jobs, options).values()
+    ticks, curve, lessons, *fits = runner.run_jobs(jobs, options).values()
     rows, reservoir = [], ticks["ReservoirPy"]
     for key, work in (
         ("infer", "A tick of 30-100-100-4"),
@@ -86,6 +87,11 @@ def core(options):
         ),
     ]
     yield table("The core", HEADER, rows)
+    yield table(
+        "Milliseconds until a lesson of 10 s is in force, with a full memory",
+        ["Median", "95th percentile", "Slowest"],
+        [[f"{1e3 * seconds:.1f}" for seconds in np.quantile(lessons, [0.5, 0.95, 1])]],
+    )
     networks = zip(("2048-100-100-4", "Default"), np.transpose(curve), strict=True)
     rows = [[name, *(f"{x * 1e6:.2f}" for x in seconds)] for name, seconds in networks]
     yield table(

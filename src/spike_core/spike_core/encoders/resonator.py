@@ -5,8 +5,7 @@ Recursive filters give that share at a fixed cost per tick.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,12 +33,14 @@ class Resonators(Encoder):
     level: Array
     spread: Array  # of the response; the unit in which a threshold's scale moves the level
     charge: Array
+    _bank: Array = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         expect("resonator weights", self.mix, *self.shape)
         for row in self._rows:
             expect("a number per resonator", row, self.shape[1])
         object.__setattr__(self, "mix", aligned(self.mix))
+        object.__setattr__(self, "_bank", aligned(np.array(self._rows)))
 
     @classmethod
     def build(
@@ -76,10 +77,6 @@ class Resonators(Encoder):
     def _rows(self) -> list[Array]:
         filters = [self.pole_real, self.pole_imag, self.read_real, self.read_imag]
         return [*filters, self.difference, self.envelope, self.level, self.spread, self.charge]
-
-    @cached_property
-    def _bank(self) -> Array:
-        return aligned(np.array(self._rows))
 
     def _with_levels(
         self, examples: list[Array], blind: bool, rng: np.random.Generator

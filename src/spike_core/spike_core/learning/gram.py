@@ -6,12 +6,10 @@ import numpy as np
 
 from spike_core.base.arrays import Array, f32
 from spike_core.base.errors import SpikeError
-from spike_core.base.jit import kernel
 from spike_core.learning.holdout import held_out
+from spike_core.learning.matrices import NEW, add_kept, mirror, runs_of
 
-NEW = -1
-_BAND = 128  # rows that are updated at once; a band stays in the processor's cache
-_TILE = 8
+_BAND = 96  # rows that are updated at once; a band stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -28,24 +26,26 @@ class Gram:
 
     @classmethod
     def of(cls, features: Array, penalty: float) -> "Gram":
-        products = features @ features.T
-        _mirror(products)
-        inverse = np.linalg.inv(products + (1 + penalty * np.eye(len(products))))
-        _mirror(inverse)
-        return cls(products, inverse, penalty)
+        """Adding a band of examples at a time is quicker than inverting, too."""
+        gram = cls(np.empty((0, 0), f32), np.empty((0, 0)), penalty)
+        for start in range(0, len(features), _BAND):
+            rows = np.arange(min(start + _BAND, len(features)))
+            rows[start:] = NEW
+            gram = gram.updated(features[: len(rows)], rows)
+        return gram
 
     def __len__(self) -> int:
         return len(self.products)
 
     def updated(self, features: Array, rows: Array) -> "Gram":
         """For these features. `rows` has each example's row so far, or NEW."""
-        added = np.flatnonzero(rows == NEW)
+        added, runs = np.flatnonzero(rows == NEW), runs_of(rows)
         crossed = features @ features[added].T
         products = np.zeros((len(rows), len(rows)), f32)
         products[added] = crossed.T
         products[:, added] = crossed
-        _add_kept(self.products, rows, 0, products)
-        _mirror(products)
+        add_kept(self.products, rows, runs, 0, products)
+        mirror(products)
 
         # P loses R R^T with the examples that go, and gains A A^T with those that come.
         removal = self._removal(rows)
@@ -55,23 +55,19 @@ class Gram:
         for start in range(0, len(rows), _BAND):
             stop = start + _BAND
             np.matmul(left[start:stop], right[:stop].T, out=inverse[start:stop, :stop])
-            _add_kept(self.inverse, rows, start, inverse[start:stop])
-        _mirror(inverse)
+            add_kept(self.inverse, rows, runs, start, inverse[start:stop])
+        mirror(inverse)
         return Gram(products, inverse, self.penalty)
 
     def fit(self, targets: Array, groups: Array) -> tuple[Array, Array]:
         """Each example's share in the weights, [example, class], and its held-out residuals."""
         shares = self.inverse @ targets
-
         # The plain residuals are penalty * shares, and I - H is penalty * P.
-        def block(members: Array) -> Array:
-            return self.inverse.take(members[:, :, None] * len(self) + members[:, None, :])
-
-        return shares.astype(f32), held_out(shares, groups, block).astype(f32)
+        return shares.astype(f32), held_out(shares, groups, self.inverse)
 
     def _removal(self, rows: Array) -> Array:
         """R = P_kr P_rr^(-1/2), for the kept examples k and the removed ones r."""
-        removed = np.setdiff1d(np.arange(len(self)), rows, assume_unique=True)
+        removed = np.delete(np.arange(len(self)), rows[rows != NEW])
         lines = self.inverse[removed]
         return _in_new_order((_inverse_root(lines[:, removed]) @ lines).T, rows)
 
@@ -89,30 +85,12 @@ class Gram:
 
 
 def _in_new_order(matrix: Array, rows: Array) -> Array:
-    return matrix[rows] * (rows != NEW)[:, None]
+    """With zeros for the new examples."""
+    ordered = np.zeros((len(rows), matrix.shape[1]))
+    ordered[rows != NEW] = matrix[rows[rows != NEW]]
+    return ordered
 
 
 def _inverse_root(matrix: Array) -> Array:
     """W, such that W^T W is the inverse."""
     return np.linalg.inv(np.linalg.cholesky(matrix))
-
-
-@kernel
-def _add_kept(old: Array, rows: Array, start: int, band: Array) -> None:
-    """Add the kept examples' entries to the lower triangle of the rows from `start`."""
-    for i in range(len(band)):
-        if rows[start + i] == NEW:
-            continue
-        source, target = old[rows[start + i]], band[i]
-        for j in range(start + i + 1):
-            if rows[j] != NEW:
-                target[j] += source[np.uint64(rows[j])]
-
-
-@kernel
-def _mirror(matrix: Array) -> None:
-    """Copy the lower triangle over the upper one."""
-    for first in range(0, len(matrix), _TILE):
-        for j in range(first + 1, len(matrix)):
-            for i in range(first, min(first + _TILE, j)):
-                matrix[np.uint64(i), np.uint64(j)] = matrix[np.uint64(j), np.uint64(i)]

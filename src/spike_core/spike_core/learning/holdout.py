@@ -1,15 +1,13 @@
 """Holding examples out in groups, since neighbours in time give each other away."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from spike_core.base.arrays import Array
+from spike_core.base.arrays import Array, f32
+from spike_core.learning.matrices import solve_blocks
 from spike_core.learning.memory import Memory, rank
 
 _LARGEST_GROUP = 256
 _PARTS_OF_AN_ONLY_LESSON = 4
-_BATCH = 1024  # examples; bounds the memory that a training set needs here
 
 
 def groups_of(memory: Memory) -> Array:
@@ -26,21 +24,16 @@ def predictable(labels: Array, groups: Array) -> Array:
     return np.bincount(groups)[groups] < np.bincount(labels)[labels]
 
 
-def held_out(residuals: Array, groups: Array, complement: Callable[[Array], Array]) -> Array:
+def held_out(residuals: Array, groups: Array, complement: Array) -> Array:
     """The residuals that each group would get from a fit that has not seen it.
 
-    With H the hat matrix, they are (I - H_gg)^-1 times the plain ones. `complement` gives
-    I - H_gg for each row of its members[group, member].
+    `complement` is I - H, with H the hat matrix. They are (I - H_gg)^-1 times the plain ones.
     """
-    held = np.empty_like(residuals)
-    sizes = np.bincount(groups)[groups]
-    order = np.lexsort((groups, sizes))
-    for size in np.unique(sizes):
-        members = order[sizes[order] == size].reshape(-1, size)
-        step = max(1, _BATCH // size)
-        for start in range(0, len(members), step):
-            batch = members[start : start + step]
-            held[batch] = np.linalg.solve(complement(batch), residuals[batch])
+    sizes, members = np.bincount(groups), np.argsort(groups, kind="stable")
+    sides = np.ascontiguousarray(residuals[members].T, np.float64)
+    solve_blocks(complement, members, np.cumsum(sizes), np.empty((sizes.max() + 1,) * 2), sides)
+    held = np.empty(residuals.shape, f32)
+    held[members] = sides.T
     return held
 
 

@@ -9,7 +9,7 @@ from spike_core.learning.calibration import fit_sharpness
 from spike_core.learning.gram import Gram
 from spike_core.learning.holdout import groups_of, predictable
 from spike_core.learning.memory import Memory
-from spike_core.learning.novelty import shape_shares, usual_strangeness
+from spike_core.learning.novelty import fit_novelty
 from spike_core.network.novelty import Novelty
 from spike_core.network.readout import Readout, Scaling
 
@@ -52,9 +52,10 @@ def solve(
     shares, residuals = gram.fit(wanted, groups)
     held -= residuals
 
-    sums = np.hstack([shares, shape_shares(gram.products, labels, classes)]).T @ features
+    shapes = fit_novelty(gram.products, labels, groups, held)
+    sums = np.hstack([shares, shapes.shares]).T @ features  # one product is quicker than three
     corrections, means, modes = np.split(sums, [classes, 2 * classes])
-    novelty = Novelty.of(means, modes, *usual_strangeness(gram.products, labels, groups, held))
+    novelty = Novelty.of(means, modes, shapes.usual, shapes.tolerance)
 
     # A group that is all of its class cannot be predicted, and says nothing of confidence.
     fair = predictable(labels, groups)

@@ -8,6 +8,8 @@ from spike_core.base.arrays import Array, f32
 from spike_core.learning.gram import Gram
 from spike_core.learning.holdout import held_out
 
+_BATCH = 256  # about this many examples are held out at a time, in whole groups
+
 
 class Ridge(NamedTuple):
     weights: Array  # [class, line]
@@ -27,11 +29,10 @@ def ridge(features: Array, targets: Array, groups: Array, penalty: float) -> Rid
     normal[np.diag_indices_from(normal)] += penalty
     inverse = np.linalg.inv(normal)  # NumPy works in float64, whatever it is given
     weights = inverse @ (design.T @ targets)
-
-    def complement(members: Array) -> Array:
-        own = design[members]
-        pulled = (own.reshape(members.size, -1) @ inverse).reshape(own.shape)
-        return np.eye(members.shape[1]) - pulled @ own.transpose(0, 2, 1)
-
-    residuals = held_out(targets - design @ weights, groups, complement)
+    residuals = targets - design @ weights
+    batches = (np.cumsum(np.bincount(groups)) // _BATCH)[groups]
+    for batch in (batches == number for number in np.unique(batches)):
+        own = design[batch]
+        complement = np.eye(len(own)) - own @ inverse @ own.T
+        residuals[batch] = held_out(residuals[batch], groups[batch], complement)
     return Ridge(weights[:-1].T.copy(), weights[-1], residuals, penalty)

@@ -7,7 +7,8 @@ import numpy as np
 from spike_core.base.arrays import Array, expect, f32
 from spike_core.base.errors import SpikeError
 from spike_core.learning.features import contexts_of, features_of, scaled_afresh
-from spike_core.learning.gram import NEW, Gram
+from spike_core.learning.gram import Gram
+from spike_core.learning.matrices import NEW
 from spike_core.learning.memory import Memory
 from spike_core.learning.readout import Base, Solution, solve
 from spike_core.network.novelty import Novelty
@@ -15,7 +16,7 @@ from spike_core.network.pooling import Pooling
 from spike_core.network.readout import Readout, Scaling
 
 _FEW = 256  # examples, up to which starting afresh costs no more than an update
-_OUTGROWN = 1.5  # the features' mean square length, which is 1 when they are scaled
+_OUTGROWN = 2.0  # the features' mean square length, which is 1 when they are scaled
 
 
 @dataclass(frozen=True)

@@ -37,4 +37,4 @@ def pool_hidden(head: Head, spikes: Array, age: int, segment: bool, excess: Arra
 @kernel
 def correct(head: Head, excess: Array, logits: Array) -> None:
     for k in range(len(head.weights)):
-        logits[k] += dot(head.weights[k], excess)
+        logits[k] += dot(excess, head.weights[k])

@@ -39,11 +39,11 @@ class Novelty(NamedTuple):
 def distance(novelty: Novelty, features: Array, on_modes: Array) -> np.float32:
     """d = min_k |z - m_k|^2 - sum_r (u_r . (z - m_k))^2: Mahalanobis, of low rank."""
     for r in range(MODES):
-        on_modes[r] = dot(novelty.modes[r], features)
+        on_modes[r] = dot(features, novelty.modes[r])
     nearest = f32(np.inf)
     for k in range(len(novelty.means)):
         mean, square = novelty.means[k], f32(0)
-        for n in range(len(mean)):
+        for n in range(len(features)):
             square += (features[n] - mean[n]) ** 2
         for r in range(MODES):
             square -= (on_modes[r] - novelty.means_on_modes[k, r]) ** 2

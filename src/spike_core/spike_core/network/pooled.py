@@ -46,10 +46,8 @@ class PooledNetwork(Network):
         return State(self.layers.new_state(), new_rates(self.shape[0], self.layers.sizes[1]))
 
     def run(self, spikes: Array, state: State, age: int, segment: bool, out: Array) -> None:
-        layers, (neurons, rates) = self.layers, state
-        run_pooled(
-            spikes, self._packed, layers.sizes, layers.params, neurons, rates, age, segment, out
-        )
+        packed, inputs, params = self._packed
+        run_pooled(spikes, packed, inputs, params, state.neurons, state.rates, age, segment, out)
 
     def describe(self) -> str:
         return f"pooled readout of {self.shape[0]} inputs and {self.layers.sizes[1]} LIF neurons"
@@ -61,5 +59,6 @@ class PooledNetwork(Network):
         return float(events / len(spikes) + classes * (lines + hidden))
 
     @cached_property
-    def _packed(self) -> Array:
-        return pack(self.pooling, self.readout, self.head, self.novelty)
+    def _packed(self) -> tuple[Array, int, Array]:
+        table = pack(self.pooling, self.readout, self.head, self.novelty)
+        return table, int(self.layers.sizes[0]), self.layers.params

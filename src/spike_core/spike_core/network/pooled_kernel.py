@@ -12,7 +12,7 @@ from spike_core.network.head import Head, correct, pool_hidden
 from spike_core.network.novelty import MODES, Novelty, distance, novelty_of
 from spike_core.network.pooling import Pooling, pool
 from spike_core.network.readout import Readout, Scaling, read_out
-from spike_core.neurons.lif import SPIKE, stack_tick
+from spike_core.neurons.lif import SPIKE, layer_tick
 
 _DISTANCE_EVERY = 16  # ticks; pooled rates move too slowly to need more
 _CACHE_LINE = 16  # floats
@@ -21,51 +21,48 @@ _RATES, _FEATURES, _HIDDEN, _ON_MODES, _DISTANCE = range(5)
 
 
 def pack(pooling: Pooling, readout: Readout, head: Head, novelty: Novelty) -> Array:
+    """A table with a row for each vector and for each row of a matrix, padded with zeros."""
     classes, lines = readout.weights.shape
-    sizes = [lines, classes, len(head.usual_rates)]
-    numbers = [readout.sharpness, head.leak, novelty.usual, novelty.tolerance]
-    arrays = [np.array(sizes + numbers), pooling.leaks, *readout.scaling]
-    arrays += [readout.weights, readout.bias, readout.gains, head.weights, head.usual_rates]
-    arrays += [novelty.means, novelty.modes, novelty.means_on_modes]
-    padded = [part for a in arrays for part in (a.ravel(), np.zeros(-a.size % _CACHE_LINE, f32))]
-    return aligned(np.concatenate(padded, dtype=f32))
+    hidden = len(head.usual_rates)
+    numbers = lines, classes, hidden, readout.sharpness, head.leak, novelty.usual, novelty.tolerance
+    vectors = [numbers, pooling.leaks, *readout.scaling, readout.bias, readout.gains, head.usual_rates]
+    matrices = [readout.weights, head.weights, novelty.means, novelty.means_on_modes, novelty.modes]
+    rows = [*vectors, *(row for matrix in matrices for row in matrix)]
+    table = _zeros(len(rows), max(lines, classes, hidden))
+    for target, row in zip(table, rows, strict=True):
+        target[: len(row)] = row
+    return table
 
 
 def new_rates(lines: int, hidden: int) -> Array:
-    width = max(lines, hidden, MODES)
-    return aligned(np.zeros((_DISTANCE + 1, width + -width % _CACHE_LINE), f32))
+    return _zeros(_DISTANCE + 1, max(lines, hidden))
+
+
+def _zeros(rows: int, width: int) -> Array:
+    width = max(width, MODES)
+    return aligned(np.zeros((rows, width + -width % _CACHE_LINE), f32))
 
 
 @kernel
-def _vector(rest: Array, size: int) -> tuple[Array, Array]:
-    return rest[:size], rest[size + -size % _CACHE_LINE :]
-
-
-@kernel
-def _matrix(rest: Array, rows: int, columns: int) -> tuple[Array, Array]:
-    flat, rest = _vector(rest, rows * columns)
-    return flat.reshape(rows, columns), rest
-
-
-@kernel
-def _unpack(packed: Array) -> tuple[Pooling, Readout, Head, Novelty]:
-    numbers, rest = _vector(packed, 7)
+def _unpack(table: Array) -> tuple[Pooling, Readout, Head, Novelty]:
+    """The matrices keep their padding, since cutting it off would cost a copy."""
+    numbers = table[0]
     lines, classes, hidden = int(numbers[0]), int(numbers[1]), int(numbers[2])
     sharpness, leak, usual, tolerance = numbers[3], numbers[4], numbers[5], numbers[6]
-    leaks, rest = _vector(rest, lines)
-    mean, rest = _vector(rest, lines)
-    scale, rest = _vector(rest, lines)
-    weights, rest = _matrix(rest, classes, lines)
-    bias, rest = _vector(rest, classes)
-    gains, rest = _vector(rest, classes)
-    head_weights, rest = _matrix(rest, classes, hidden)
-    usual_rates, rest = _vector(rest, hidden)
-    means, rest = _matrix(rest, classes, lines)
-    modes, rest = _matrix(rest, MODES, lines)
-    means_on_modes, rest = _matrix(rest, classes, MODES)
+    leaks = table[1][:lines]
+    scaling = Scaling(table[2][:lines], table[3][:lines])
+    bias = table[4][:classes]
+    gains = table[5][:classes]
+    usual_rates = table[6][:hidden]
+    matrices = table[7:]
+    weights = matrices[:classes]
+    head_weights = matrices[classes : 2 * classes]
+    means = matrices[2 * classes : 3 * classes]
+    means_on_modes = matrices[3 * classes : 4 * classes]
+    modes = matrices[4 * classes :]
     return (
         Pooling(leaks),
-        Readout(Scaling(mean, scale), weights, bias, gains, sharpness),
+        Readout(scaling, weights, bias, gains, sharpness),
         Head(head_weights, usual_rates, leak),
         Novelty(means, modes, means_on_modes, usual, tolerance),
     )
@@ -75,22 +72,24 @@ def _unpack(packed: Array) -> tuple[Pooling, Readout, Head, Novelty]:
 def run_pooled(
     spikes: Array,
     packed: Array,
-    sizes: Array,
-    params: Array,
+    hidden_inputs: int,
+    hidden_params: Array,
     neurons: Array,
     state: Array,
     age: int,
     segment: bool,
     out: Array,
 ) -> None:
-    """`sizes` and `params` are the hidden layer's. See `Network.run` for the rest."""
+    """See `Network.run`."""
     pooling, readout, head, novelty = _unpack(packed)
-    rates, features, hidden = state[_RATES], state[_FEATURES], state[_HIDDEN]
+    rates = state[_RATES]
+    features = state[_FEATURES][: len(pooling.leaks)]
+    hidden = state[_HIDDEN][: len(head.usual_rates)]
     last_distance = state[_DISTANCE]
     classes = len(readout.bias)
     for t in range(len(spikes)):
         pool(spikes[t], pooling.leaks, age + t, segment, rates)
-        stack_tick(spikes[t], sizes, params, neurons)
+        layer_tick(spikes[t][:hidden_inputs], hidden_params, neurons, 0, len(hidden))
         pool_hidden(head, neurons[SPIKE], age + t, segment, hidden)
         if classes == 0 or (segment and t < len(spikes) - 1):
             continue

@@ -52,6 +52,7 @@ class Readout(NamedTuple):
 
 @kernel
 def dot(a: Array, b: Array) -> np.float32:
+    """`b` may be longer."""
     total = f32(0)
     for n in range(len(a)):
         total += a[n] * b[n]
@@ -66,7 +67,7 @@ def read_out(readout: Readout, rates: Array, features: Array, logits: Array) -> 
         features[n] = (f32(math.sqrt(rates[n])) - mean[n]) * scale[n]
     best = -math.inf
     for k in range(len(readout.bias)):
-        score = dot(readout.weights[k], features) + readout.bias[k]
+        score = dot(features, readout.weights[k]) + readout.bias[k]
         logits[k] = readout.sharpness * readout.gains[k] * score
         best = max(best, score)
     return best
