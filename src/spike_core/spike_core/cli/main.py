@@ -32,6 +32,10 @@ def train(
     data: o.Data,
     output: o.Output,
     encoder: o.Encoder = None,
+    encoder_from: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL", help="Train another classifier for this model's encoder."),
+    ] = None,
     seed: o.Seed = None,
     epochs: Annotated[int | None, typer.Option(help="Passes of SOLSA.")] = None,
     config: o.Config = None,
@@ -49,7 +53,9 @@ def train(
     from spike_core.cli import console, models
 
     values = console.gather_settings(config, sets, encoder=encoder, seed=seed, epochs=epochs)
-    models.train(data, output, _reading(topics, labels, rate, segments), values, holdout)
+    models.train(
+        data, output, _reading(topics, labels, rate, segments), values, holdout, encoder_from
+    )
 
 
 @app.command()

@@ -9,6 +9,7 @@ from spike_core.base.files import atomic_write
 from spike_core.cli.console import note, open_data, open_model, progress_bars, show
 from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning import training
+from spike_core.learning.model import Model
 from spike_core.recordings.load import Reading, split_of
 from spike_core.recordings.recording import Recording
 from spike_core.recordings.splits import hold_out
@@ -20,24 +21,34 @@ from spike_core.session.outputs import Answer, Verdict
 
 
 def train(
-    data: Path, output: Path, reading: Reading, values: dict[str, Any], check: bool | None
+    data: Path,
+    output: Path,
+    reading: Reading,
+    values: dict[str, Any],
+    check: bool | None,
+    encoder_from: Path | None,
 ) -> None:
     _refuse_overwriting(data, output)
-    recordings = open_data(data, "TRAIN", reading)
+    encoder = None
+    if encoder_from:
+        _refuse_overwriting(encoder_from, output)
+        encoder = load_model(encoder_from)
+    recordings = open_data(data, "TRAIN", reading, encoder)
     if not any(recording.intervals for recording in recordings):
         raise SpikeError(
             f"{data}: it has no labels: give --labels, or put it in a folder per class"
         )
     if not recordings[0].timed and not recordings[0].segments:
-        note(f"The data has no times: taking {reading.fallback_rate:g} Hz. --rate sets that.")
+        rate = encoder.frontend.tick_rate if encoder else reading.fallback_rate
+        note(f"The data has no times: taking {rate:g} Hz. --rate sets that.")
     with progress_bars() as progress:
-        model = training.train(recordings, values, progress)
+        model = training.train(recordings, values, progress, encoder)
     save_model(model, output)
     note(
         f"Wrote {output}: {listing(model.classes)}; {model.frontend.tick_rate:g} ticks per second."
     )
     if check or (check is None and not split_of(data, "TEST") and "_TRAIN" not in data.name):
-        _report_held_out(recordings, values)
+        _report_held_out(recordings, values, encoder)
 
 
 def evaluate(
@@ -110,11 +121,14 @@ def classify(path: Path, data: Path, reading: Reading, sets: list[str] | None) -
     write_timeline(sys.stdout, model.classes, labels)
 
 
-def _report_held_out(recordings: list[Recording], values: dict[str, Any]) -> None:
+def _report_held_out(
+    recordings: list[Recording], values: dict[str, Any], encoder: Model | None
+) -> None:
     kept, held, how = hold_out(recordings)
     try:
         with progress_bars() as progress:
-            accuracy = evaluation.evaluate(training.train(kept, values, progress), held).accuracy
+            second = training.train(kept, values, progress, encoder)
+            accuracy = evaluation.evaluate(second, held).accuracy
         note(f"Held-out accuracy: {accuracy:.1%}, from a second model trained on a split {how}.")
     except SpikeError:
         note("There is too little data to hold any out.")

@@ -97,6 +97,12 @@ class Frontend:
     def learns(self) -> bool:
         return self.settings.encoder == "population-optimized"
 
+    def fixed(self) -> "Frontend":
+        """The same encoder, as one that does not learn."""
+        if not self.learns:
+            return self
+        return replace(self, settings=replace(self.settings, encoder="population"))
+
     def tuned(self, hardware: HardwareSettings, tick_rate: float) -> "Frontend":
         """The next revision, if these differ from its own."""
         if (hardware, tick_rate) == (self.hardware, self.tick_rate):

@@ -19,6 +19,7 @@ def to_format_2(tree: Tree) -> Tree:
         return {"encoder": _frontend(content)}
     learner = content["learner"]
     model = {key: content[key] for key in ("classes", "segments", "lessons", "settings")}
+    model["shares_encoder"] = False
     model["encoder"] = _frontend(content["frontend"])
     model["network"] = _step(learner) if learner["part"] == "StepLearner" else _pooled(learner)
     return {"model": model}

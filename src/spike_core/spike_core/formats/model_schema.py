@@ -18,6 +18,7 @@ def write_model(model: Model) -> Tree:
         "classes": model.classes,
         "segments": model.segments,
         "lessons": model.lessons,
+        "shares_encoder": model.shares_encoder,
         "settings": write_settings(model.settings),
         "encoder": write_frontend(model.frontend),
         "network": _write_network(model.learner),
@@ -33,6 +34,7 @@ def read_model(tree: Tree) -> Model:
         learner=_read_network(tree["network"], frontend.window),
         segments=flag(tree["segments"]),
         lessons=count(tree["lessons"]),
+        shares_encoder=flag(tree["shares_encoder"]),
     )
 
 

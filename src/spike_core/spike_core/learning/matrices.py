@@ -42,9 +42,7 @@ def mirror(matrix: Array) -> None:
 
 
 @kernel
-def solve_blocks(
-    matrix: Array, members: Array, stops: Array, scratch: Array, sides: Array
-) -> None:
+def solve_blocks(matrix: Array, members: Array, stops: Array, scratch: Array, sides: Array) -> None:
     """For each block B of a symmetric matrix, replace its columns b of `sides` with B^-1 b.
 
     The blocks' rows are `members`, cut at `stops`; `sides` is in that order too. `scratch` is

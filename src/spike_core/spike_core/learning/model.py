@@ -22,6 +22,7 @@ class Model:
     learner: Learner
     segments: bool = False  # trained on segments, not on streams
     lessons: int = 0
+    shares_encoder: bool = False  # the encoder is another model's, so lessons must not change it
 
     def __post_init__(self) -> None:
         limits.check_classes(self.classes)
@@ -53,7 +54,8 @@ class Model:
         learner, feedback = self.learner.taught(
             self.frontend, self.settings, clips, classes.index(name), lessons
         )
-        return replace(self, classes=classes, learner=learner, lessons=lessons), feedback
+        model = replace(self, classes=classes, learner=learner, lessons=lessons)
+        return model, [] if self.shares_encoder else feedback
 
     def without(self, name: str) -> "Model":
         learner = self.learner.without(self._label(name))

@@ -11,7 +11,7 @@ from spike_core.base.arrays import Array, f32
 from spike_core.network.novelty import MODES, strangeness
 
 _TRIALS = MODES + 8  # directions among which the modes are sought
-_MOST_EXAMPLES = 320  # behind the modes and the scale; neighbours in time say much the same
+_MOST_EXAMPLES = 384  # behind the modes and the scale; neighbours in time say much the same
 _LEAST_TOLERANCE = 1.3
 _NO_SCATTER = 1e-5  # of the largest, or of a feature's square length: the rest is rounding
 _RANDOM_SHARES = np.random.default_rng(0).standard_normal((_MOST_EXAMPLES, _TRIALS), f32)
@@ -44,7 +44,9 @@ def _usual_strangeness(
         known = np.bincount(labels[half], minlength=classes) > 0
         tested = ~half & known[labels]
         if tested.any():
-            squares = _square_distances(products, labels, classes, np.flatnonzero(half))[known].min(axis=0)
+            squares = _square_distances(products, labels, classes, np.flatnonzero(half))[known].min(
+                axis=0
+            )
             best_scores = held_scores[tested].max(axis=1)
             values += map(strangeness, squares[tested].tolist(), best_scores.tolist())
     if not values:  # one example per class: allow a good share of the distance between classes

@@ -14,7 +14,7 @@ from spike_core.network.novelty import Novelty
 from spike_core.network.readout import Readout, Scaling
 
 _FAIR_RATIO = 1.5  # a class is rare if another has over this many times its examples
-_LARGEST_GAIN = 5.0
+_LARGEST_GAIN = 4.0  # more would take much input from the common classes
 
 
 class Base(NamedTuple):

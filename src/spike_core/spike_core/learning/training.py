@@ -1,7 +1,7 @@
 """Training a model from labelled recordings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from spike_core.base.arrays import Array
@@ -9,7 +9,7 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.node_settings import ALL_GROUPS
 from spike_core.base.schema import refuse_unknown
 from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
-from spike_core.encoders.frontend import calibrate, stream_window
+from spike_core.encoders.frontend import Frontend, calibrate, stream_window
 from spike_core.learning.learner import Progress, Track, quiet
 from spike_core.learning.model import Model, learner_type
 from spike_core.learning.names import check_training_names
@@ -19,36 +19,82 @@ from spike_core.sampling.ticks import Ticks, joined
 
 
 def train(
-    recordings: Sequence[Recording], values: Mapping[str, Any], progress: Progress = quiet
+    recordings: Sequence[Recording],
+    values: Mapping[str, Any],
+    progress: Progress = quiet,
+    encoder: Model | Frontend | None = None,
 ) -> Model:
-    """`values` overrides the defaults of the encoder's, hardware's and network's settings."""
+    """`values` overrides the defaults of the encoder's, hardware's and network's settings.
+
+    With `encoder`, the model is another classifier for that one, which stays exactly as it is.
+    """
     refuse_unknown(values, *ALL_GROUPS)
-    settings, network = EncoderSettings().updated(values), NetworkSettings().updated(values)
+    network = NetworkSettings().updated(values)
     classes = tuple(sorted({i.label for recording in recordings for i in recording.intervals}))
     if not classes:
         raise SpikeError("the data has no labels")
     check_training_names(classes)
-    channels = recordings[0].channels
-    settings = replace(settings, tick_rate=settings.tick_rate or sensor_rate(recordings))
+
+    if encoder is None:
+        settings = EncoderSettings().updated(values)
+        settings = replace(settings, tick_rate=settings.tick_rate or sensor_rate(recordings))
+        channels = recordings[0].channels
+        tracks = _all_tracks(recordings, channels, settings.tick_rate, classes, progress)
+        frontend = _calibrated(settings, HardwareSettings().updated(values), channels, tracks)
+        kind = learner_type(frontend, network)
+        learner, frontend = kind.trained(frontend, network, tracks, len(classes), progress)
+    else:
+        frontend = encoder.frontend if isinstance(encoder, Model) else encoder
+        _refuse_conflicts(frontend, values)
+        tracks = _all_tracks(recordings, frontend.channels, frontend.tick_rate, classes, progress)
+        kind = learner_type(frontend, network)
+        learner, _ = kind.trained(frontend.fixed(), network, tracks, len(classes), progress)
+    segments = tracks[0].segment
+    return Model(frontend, network, classes, learner, segments, shares_encoder=encoder is not None)
+
+
+def _calibrated(
+    settings: EncoderSettings,
+    hardware: HardwareSettings,
+    channels: Sequence[str],
+    tracks: Sequence[Track],
+) -> Frontend:
+    window = stream_window(settings)
+    if tracks[0].segment:
+        window = round(sum(len(track.samples) for track in tracks) / len(tracks))
+    return calibrate(settings, hardware, channels, list(_patterns(tracks, window)), window)
+
+
+def _refuse_conflicts(frontend: Frontend, values: Mapping[str, Any]) -> None:
+    own = asdict(frontend.settings) | asdict(frontend.hardware)
+    own["neurons"] = own["neurons"] or frontend.encoder.shape[1]
+    wanted = asdict(EncoderSettings().updated(values)) | asdict(HardwareSettings().updated(values))
+    for name in own:
+        left_open = name in ("tick_rate", "neurons") and wanted[name] == 0
+        if name in values and wanted[name] != own[name] and not left_open:
+            raise SpikeError(
+                f"{name} cannot be {wanted[name]}: the encoder is another model's, "
+                f"and has {name}={own[name]}"
+            )
+
+
+def _all_tracks(
+    recordings: Sequence[Recording],
+    channels: Sequence[str],
+    tick_rate: float,
+    classes: Sequence[str],
+    progress: Progress,
+) -> list[Track]:
     segments = any(recording.segments for recording in recordings)
     tracks: list[Track] = []
     for done, recording in enumerate(recordings):
-        runs = joined(lay_on_grid(recording, channels, settings.tick_rate))
+        runs = joined(lay_on_grid(recording, channels, tick_rate))
         tracks += (track for run in runs for track in _tracks(run, recording, classes, segments))
         progress("Sampling", done + 1, len(recordings))
     seen = {label for track in tracks for _, _, label in track.spans}
     if missing := [name for index, name in enumerate(classes) if index not in seen]:
         raise SpikeError(f"no sample lies inside an interval labelled {missing[0]!r}")
-
-    window = stream_window(settings)
-    if segments:
-        window = round(sum(len(track.samples) for track in tracks) / len(tracks))
-    hardware = HardwareSettings().updated(values)
-    frontend = calibrate(settings, hardware, channels, list(_patterns(tracks, window)), window)
-    learner, frontend = learner_type(frontend, network).trained(
-        frontend, network, tracks, len(classes), progress
-    )
-    return Model(frontend, network, classes, learner, segments)
+    return tracks
 
 
 def _tracks(

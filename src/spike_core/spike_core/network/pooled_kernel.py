@@ -4,6 +4,8 @@ Each array that crosses from Python into a kernel costs as much as a small layer
 parts cross in one. `pack` and `_unpack` alone know its layout.
 """
 
+from typing import Any
+
 import numpy as np
 
 from spike_core.base.arrays import Array, aligned, f32
@@ -25,9 +27,16 @@ def pack(pooling: Pooling, readout: Readout, head: Head, novelty: Novelty) -> Ar
     classes, lines = readout.weights.shape
     hidden = len(head.usual_rates)
     numbers = lines, classes, hidden, readout.sharpness, head.leak, novelty.usual, novelty.tolerance
-    vectors = [numbers, pooling.leaks, *readout.scaling, readout.bias, readout.gains, head.usual_rates]
+    vectors = [
+        numbers,
+        pooling.leaks,
+        *readout.scaling,
+        readout.bias,
+        readout.gains,
+        head.usual_rates,
+    ]
     matrices = [readout.weights, head.weights, novelty.means, novelty.means_on_modes, novelty.modes]
-    rows = [*vectors, *(row for matrix in matrices for row in matrix)]
+    rows: list[Any] = [*vectors, *(row for matrix in matrices for row in matrix)]
     table = _zeros(len(rows), max(lines, classes, hidden))
     for target, row in zip(table, rows, strict=True):
         target[: len(row)] = row
