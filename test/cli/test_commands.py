@@ -33,6 +33,7 @@ def spike(capsys, monkeypatch):
 def test_train_inspect_evaluate_and_classify_a_dataset(spike, dataset, tmp_path):
     spike("train", dataset, "-o", model := tmp_path / "m.spike", "--seed", 3)
     assert spike("inspect", model, "--json")["settings"]["seed"] == 3
+    assert spike("inspect", model, "--json")["examples"] == dict.fromkeys(CLASSES, 10)
     assert spike("inspect", dataset, "--json")["train"]["segments_per_class"] == dict.fromkeys(
         CLASSES, 10
     )

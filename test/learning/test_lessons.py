@@ -7,6 +7,7 @@ from spike_core import evaluate, train
 from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.device import Device
 from spike_core.formats.model_file import model_from_bytes, model_to_bytes
+from spike_core.learning.examples import clip_examples
 from spike_core.learning.memory import CAPACITY
 from spike_core.learning.model import Model
 from spike_core.learning.raster import Clip, Raster
@@ -75,6 +76,12 @@ def test_a_lesson_is_in_force_at_once_even_if_the_model_was_right_already(blank)
     after = taught(model, "slow", motion("slow", 150, 1))
     assert after.examples()["slow"] > model.examples()["slow"]
     assert (after.learner.network.readout.weights != model.learner.network.readout.weights).any()
+
+
+def test_a_very_long_lesson_is_cut_into_no_more_examples_than_can_be_kept(blank):
+    clip = clip_of(blank, motion("slow", 40_000))
+    roots, _ = clip_examples(blank.learner.network, clip, blank.frontend.window)
+    assert CAPACITY <= len(roots) < 1.05 * CAPACITY
 
 
 def test_a_class_that_was_taught_briefly_holds_while_others_are_taught(blank):

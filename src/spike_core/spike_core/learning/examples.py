@@ -9,7 +9,7 @@ from spike_core.base.arrays import Array, f32
 from spike_core.encoders.device import Device
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.learner import Progress, Track
-from spike_core.learning.memory import Memory
+from spike_core.learning.memory import CAPACITY, Memory
 from spike_core.learning.raster import Clip, Raster
 from spike_core.network.pooled import PooledNetwork
 from spike_core.network.pooling import pool_block
@@ -29,7 +29,8 @@ class Window(NamedTuple):
 
 def clip_examples(network: PooledNetwork, clip: Clip, window: int) -> tuple[Array, list[Window]]:
     """The square roots of the pooled rates at points in a clip, and the ticks behind each."""
-    stride = max(1, window // _PER_WINDOW)
+    # No more are cut than the memory could hold.
+    stride = max(1, window // _PER_WINDOW, (clip.stop - clip.first) // CAPACITY)
     ends = _ends(clip.first - clip.start, clip.stop - clip.start, stride, clip.segment)
     return _cut(network, clip.raster.blocks(clip.start, clip.stop), ends, clip.segment, window)
 

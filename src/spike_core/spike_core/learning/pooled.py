@@ -96,18 +96,18 @@ class PooledLearner(Learner):
         exercises: list[tuple[Window, Array]] = []
         for clip in clips:
             roots, windows = clip_examples(network, clip, frontend.window)
-            memory = memory.joined(
-                traced(Memory.of(roots, label, lesson, not clip.segment), memory)
-            )
+            new = Memory.of(roots, label, lesson, streamed=not clip.segment)
+            memory = memory.joined(traced(new, memory))
             exercises += list(zip(windows, roots, strict=True))[::-_SOLSA_EVERY]
 
         solver, solution = self.solver.updated(memory.bounded(), network.pooling)
         learner = self._with(solver, solution, range(solver.memory.classes))
         trainer = HiddenTrainer(learner.network, learner.practice)
-        # The hidden path corrects the readout on unseen input: so the readout from before.
-        for window, own in exercises if label < network.shape[1] else ():
-            rate = _ONLINE_RATE * settings.learning_rate
-            trainer.learn(window, network.readout.logits(own), label, rate)
+        rate = _ONLINE_RATE * settings.learning_rate
+        if label < network.shape[1]:
+            for window, own in exercises:
+                # The hidden path corrects a readout that has not seen the example: the old one.
+                trainer.learn(window, network.readout.logits(own), label, rate)
         return learner._practised(trainer), []
 
     def without(self, label: int) -> "PooledLearner":
