@@ -92,6 +92,16 @@ def test_the_torch_model_gives_the_same_scores(values):
     assert scores == pytest.approx(pipeline.classify(samples).scores, abs=2e-3)
 
 
+def test_the_torch_model_raises_a_rare_class_too():
+    pipeline = Pipeline(train(segments(8, classes=CLASSES[:2]) + segments(2, classes=["slow"]), {}))
+    spikes = Device(pipeline.model.frontend).raster(samples := motion("slow", 40))
+    scores = pipeline.to_torch()(torch.tensor(spikes[None]).float()).softmax(1)[0].tolist()
+    assert pipeline.model.learner.network.readout.gains.tolist() == pytest.approx(
+        [1, 1, 1.633], abs=1e-3
+    )
+    assert scores == pytest.approx(pipeline.classify(samples).scores, rel=0.02)
+
+
 def test_a_misspelt_setting_is_refused():
     with pytest.raises(SpikeError, match="did you mean window_s"):
         train(segments(2), {"window": 1.0})

@@ -127,6 +127,15 @@ def test_recall_falls_for_the_class_whose_input_is_taught_as_another(ticks):
     assert wrong.recall()["fast"] < 0.8 and wrong.recall()["buzz"] > 0.9
 
 
+def test_recall_does_not_count_what_a_base_has_only_learned_by_heart(monkeypatch):
+    monkeypatch.setattr("spike_core.learning.memory.CAPACITY", 60)
+    noise = (Series.regular(IMU_FIELDS, motion("still", 40, n), RATE) for n in range(100))
+    cases = [Recording.of_segment("", series, "ab"[n % 2]) for n, series in enumerate(noise)]
+    model = train(cases, {"hidden": [0]})
+    assert evaluate(model, cases).accuracy > 0.95
+    assert np.mean(list(model.recall().values())) < 0.7
+
+
 def test_a_class_with_one_example_recalls_it():
     model = train(segments(1), {"neurons": 64})
     assert model.recall() == dict.fromkeys(CLASSES, 1.0)

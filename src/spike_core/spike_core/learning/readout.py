@@ -39,18 +39,18 @@ def solve(
     memory: Memory, features: Array, scaling: Scaling, gram: Gram, base: Base | None
 ) -> Solution:
     labels, classes, groups = memory.labels, memory.classes, groups_of(memory)
-    wanted = np.eye(classes, dtype=f32)[labels]
+    targets = np.eye(classes, dtype=f32)[labels]
     weights: Array = np.zeros((classes, features.shape[1]), f32)
     bias: Array = np.zeros(classes, f32)
-    held = wanted.copy()
+    wanted = fitted = targets
     if base is not None:
         weights = base.weights / scaling.scale
         bias = base.bias + base.weights @ scaling.mean
         base_scores = features @ weights.T + bias
-        wanted = (wanted - base_scores) * (memory.lessons >= 0)[:, None]
-        held = base_scores + wanted - held * memory.optimism[:, None]
+        wanted = (targets - base_scores) * (memory.lessons >= 0)[:, None]
+        fitted = _as_if_unseen(base_scores, memory) + wanted
     shares, residuals = gram.fit(wanted, groups)
-    held -= residuals
+    held = fitted - residuals
 
     shapes = fit_novelty(gram.products, labels, groups, held)
     sums = np.hstack([shares, shapes.shares]).T @ features  # one product is quicker than three
@@ -64,6 +64,14 @@ def solve(
     readout = Readout(scaling, weights + corrections, bias + shares.sum(axis=0), gains, sharpness)
     held[~fair] = features[~fair] @ readout.weights.T + readout.bias
     return Solution(readout, novelty, _recall(gains * held, labels))
+
+
+def _as_if_unseen(base_scores: Array, memory: Memory) -> Array:
+    """What the base overrates an example's own class by goes to the next best class."""
+    classes = np.eye(base_scores.shape[1], dtype=f32)
+    own = classes[memory.labels]
+    rival = classes[np.where(own, -np.inf, base_scores).argmax(axis=1)]
+    return base_scores + (rival - own) * memory.optimism[:, None]
 
 
 def _gains(labels: Array) -> Array:
