@@ -124,3 +124,25 @@ def test_spikes_that_were_held_back_get_scores_that_fit_the_classes_of_their_mom
         counts.append((len(label.scores), len(rig.session.classes)))
         rig.jobs.work()
     assert counts == [(3, 3)] * 20 + [(4, 4)] * 80
+
+
+def test_a_description_from_before_a_load_does_not_retune_the_loaded_model(rig):
+    own = rig.model.frontend
+    rig.sensor.custody.encoder = own.tuned(replace(own.hardware, threshold_scale=3), own.tick_rate)
+    rig.remote.announced(own)
+    rig.commands.load("yard")
+    rig.handshake()
+    rig.settle()
+    assert rig.sensor.custody.encoder.hardware == rig.model.frontend.hardware == own.hardware
+
+
+def test_an_encoder_unlearns_what_a_killed_classifier_never_heard_of(learning):
+    rig = learning
+    rig.move("odd")
+    rig.session.teach("fast", None, None, 1)
+    rig.jobs.work()
+    rig.collect()
+    assert rig.sensor.custody.encoder.identity != rig.model.frontend.identity
+    rig.kill()
+    rig.start()
+    assert rig.move("slow").status != Status.FOREIGN

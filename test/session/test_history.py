@@ -10,6 +10,7 @@ from spike_core import SpikeError, Status, load_model, save_model
 from spike_core.session import state_files
 from spike_core.session.folder import digest_of
 from spike_core.session.outputs import Verdict
+from spike_core.session.states import State, worth_keeping
 from support import CLASSES, ROOT
 
 FORMAT_1 = ROOT / "test" / "formats" / "format1"
@@ -206,3 +207,28 @@ def test_names_cannot_leave_the_model_folder(rig, folder, name):
     (folder / "link.spike").symlink_to(outside)
     assert not rig.do("load", name).success and not rig.do("save", name, True).success
     assert rig.move("slow").status == Status.OK
+
+
+def test_a_save_over_the_starting_file_that_fails_halfway_loses_nothing(rig, monkeypatch):
+    rig.teach("odd")
+    with monkeypatch.context() as patch:
+        patch.setattr("spike_core.session.keeper.atomic_write", lambda _: 1 / 0)
+        assert not rig.do("save", "yard", True).success
+    rig.restart(killed=True)
+    assert "odd" in rig.model.classes
+
+
+def test_a_restart_never_has_many_lessons_to_learn_again(rig):
+    rig.move("odd")
+    for _ in range(130):
+        rig.session.teach("odd", None, None, 0.05)
+    rig.jobs.work()
+    assert rig.history.state.number - int(files(rig, "*.spike")[-1].stem) < 50
+
+
+def test_the_last_state_before_a_fresh_start_outlasts_its_neighbours():
+    states = {}
+    for number in range(1, 200):
+        states[number] = State(number, 60.0 * number, "", new_line=number == 38)
+        states = {n: states[n] for n in worth_keeping(states, states)}
+    assert 37 in states and not {36, 38} <= states.keys() and len(states) == 18

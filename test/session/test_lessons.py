@@ -1,3 +1,4 @@
+import shutil
 import tracemalloc
 
 import pytest
@@ -205,3 +206,27 @@ def test_a_segment_that_lost_messages_is_neither_ok_nor_taught(folder, segment_m
         rig.settle()
         verdicts.append((rig.labels[-1].status, rig.answers[-1].verdict))
     assert verdicts == [(Status.OK, Verdict.LEARNED), (Status.STALE, Verdict.REFUSED)]
+
+
+def test_a_segment_whose_start_was_foreign_is_not_ok(folder, segment_model):
+    shutil.copy(segment_model, folder / "segments.spike")
+    rig = Rig(folder, folder / "yard.spike", Sensor(load_model(segment_model).frontend), live=False)
+    rig.sensor.encoding.mark(rig.sensor.tick * PERIOD, (rig.sensor.tick + 40) * PERIOD)
+    first, second = rig.sensor.messages(motion("fast", 40))
+    rig.deliver([first])
+    rig.do("load", "segments")
+    rig.deliver([second])
+    assert (rig.labels[-1].best, rig.labels[-1].status) == ("fast", Status.STALE)
+
+
+def test_a_lesson_gives_the_same_model_however_late_it_comes(folder):
+    frontend, forms = Pipeline.untrained(motion("still", 500), 100, neurons=16).model.frontend, []
+    for name, later in (("/soon", 10), ("/late", 5890)):
+        rig = Rig(folder, sensor=Sensor(frontend), name=name)
+        rig.move("slow", 2000)
+        span = (rig.sensor.tick - 100) * PERIOD, rig.sensor.tick * PERIOD
+        rig.move("fast", later)
+        rig.session.teach("slow", *span)
+        rig.settle()
+        forms.append(rig.saved_form)
+    assert rig.model.classes == ("slow",) and forms[0] == forms[1]
