@@ -252,3 +252,17 @@ def test_a_second_copy_of_the_classifier_is_refused(robot, stream_model):
     robot.pipeline(stream_model)
     second = robot.start("classifier", model=stream_model)
     assert second.wait(60) == 1 and "another classifier is using" in second.output
+
+
+@pytest.mark.one_executor
+def test_a_flood_of_lessons_is_answered_and_survives_a_kill(robot, stream_model):
+    robot.pipeline(stream_model, classifier=PATIENT)
+    teach = robot.publisher(Teach, "teach")
+    robot.move("odd")
+    for _ in range(540):
+        teach.publish(Teach(label="odd", last_s=0.05))
+    wait_for(lambda: len(robot.lessons) == 540, 100)
+    robot.classifier.stop(signal.SIGKILL)
+    assert all(lesson.saved for lesson in robot.lessons)
+    restarted = robot.start("classifier", model=stream_model)
+    wait_for(lambda: "with 540 lessons on top" in restarted.output, 60)
