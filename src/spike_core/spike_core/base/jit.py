@@ -23,7 +23,15 @@ def kernel(function: Function) -> Function:
     for file in sorted({inspect.getfile(f) for f in imported} - {inspect.getfile(function)}):
         function.__qualname__ += f"_{zlib.crc32(Path(file).read_bytes()):x}"
     # Without Numba's runtime a kernel cannot allocate, and its arrays cost less to pass.
-    compiler = partial(numba.njit, nogil=True, fastmath=_FASTMATH, error_model="numpy", _nrt=False)
+    # Inlined, or a call would reach code that rounds one way when fresh and another when cached.
+    compiler = partial(
+        numba.njit,
+        nogil=True,
+        fastmath=_FASTMATH,
+        error_model="numpy",
+        _nrt=False,
+        forceinline=True,
+    )
     try:
         return cast(Function, compiler(cache=True)(function))
     except RuntimeError:  # Numba can write neither beside the source nor in the home folder
