@@ -33,6 +33,7 @@ def test_the_second_classifier_learns_its_own_classes_on_the_same_encoder(first,
     assert frontend_to_bytes(second.frontend) == frontend_to_bytes(first.frontend)
     assert (second.classes, second.segments) == (OTHERS, as_segments)
     assert evaluate(second, test).accuracy > 0.9
+    assert second.moved_to(first.frontend).shares_encoder and not first.shares_encoder
 
 
 def test_an_encoder_that_learns_is_changed_by_neither_training_nor_lessons():

@@ -39,7 +39,8 @@ class Model:
         """For another encoder. Examples of the old one's spikes are of no use; weights may be."""
         if isinstance(self.learner, StepLearner) and frontend.neurons == self.frontend.neurons:
             return replace(self, frontend=frontend)
-        return replace(Model.blank(frontend, self.settings), lessons=self.lessons)
+        blank = Model.blank(frontend, self.settings)
+        return replace(blank, lessons=self.lessons, shares_encoder=self.shares_encoder)
 
     def taught(
         self, name: str, clips: Sequence[Clip], new_lesson: bool

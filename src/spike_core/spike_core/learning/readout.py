@@ -48,7 +48,7 @@ def solve(
         bias = base.bias + base.weights @ scaling.mean
         base_scores = features @ weights.T + bias
         wanted = (targets - base_scores) * (memory.lessons >= 0)[:, None]
-        fitted = _as_if_unseen(base_scores, memory) + wanted
+        fitted = base_scores - targets * memory.optimism[:, None] + wanted
     shares, residuals = gram.fit(wanted, groups)
     held = fitted - residuals
 
@@ -63,15 +63,7 @@ def solve(
     sharpness = base.sharpness if base else fit_sharpness(gains * held[fair], labels[fair])
     readout = Readout(scaling, weights + corrections, bias + shares.sum(axis=0), gains, sharpness)
     held[~fair] = features[~fair] @ readout.weights.T + readout.bias
-    return Solution(readout, novelty, _recall(gains * held, labels))
-
-
-def _as_if_unseen(base_scores: Array, memory: Memory) -> Array:
-    """What the base overrates an example's own class by goes to the next best class."""
-    classes = np.eye(base_scores.shape[1], dtype=f32)
-    own = classes[memory.labels]
-    rival = classes[np.where(own, -np.inf, base_scores).argmax(axis=1)]
-    return base_scores + (rival - own) * memory.optimism[:, None]
+    return Solution(readout, novelty, _recall(held, gains, memory))
 
 
 def _gains(labels: Array) -> Array:
@@ -83,5 +75,10 @@ def _gains(labels: Array) -> Array:
     return np.clip(np.sqrt(counts.max() / (_FAIR_RATIO * counts)), 1, _LARGEST_GAIN).astype(f32)
 
 
-def _recall(scores: Array, labels: Array) -> Array:
-    return np.bincount(labels, scores.argmax(axis=1) == labels) / np.bincount(labels)
+def _recall(held: Array, gains: Array, memory: Memory) -> Array:
+    """What a base overrates an example's own class by is taken to be owed to any rival."""
+    examples, labels = np.arange(len(memory)), memory.labels
+    rivals = held + memory.optimism[:, None]
+    rivals[examples, labels] = -np.inf
+    right = gains[labels] * held[examples, labels] > (gains * rivals).max(axis=1)
+    return np.bincount(labels, right) / np.bincount(labels)
