@@ -10,6 +10,7 @@ import threading
 from typing import Any
 
 from spike_core.base.errors import SpikeError, printable
+from spike_node_base.log_folder import with_usable_logging
 
 _MMAP_THRESHOLD = -3
 _SPIN_S = 0.25
@@ -30,7 +31,7 @@ def run(module: str, node_class: str) -> int:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init(args=with_usable_logging(sys.argv), signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = getattr(importlib.import_module(module), node_class)()
         gc.freeze()  # or a full collection would stall the node on Numba's million objects
