@@ -1,7 +1,5 @@
 """Others on the same topics: a played bag, a recorder, a second classifier."""
 
-import shutil
-
 from benchmarks.harness import node_command, wait_for
 from spike_core import load_model, save_model, train
 from spike_core.recordings.bag_writer import write_bag
@@ -57,7 +55,7 @@ def test_two_classifiers_share_an_encoder_and_neither_disturbs_the_other(robot, 
     parameters = {"model": folder / "bumps.spike", "executor": robot.executor}
     command = node_command("classifier", f"{robot.namespace}/bumps", parameters)
     robot.run([*command, "-r", f"spikes:={robot.namespace}/spikes"])
-    robot.pipeline(shutil.copy(stream_model, folder))
+    robot.pipeline(stream_model, {"wait_for": ["classifier", "bumps/classifier"]})
     for name in ("classifier", "bumps/classifier"):
         robot.status(f"{name}: encoder", "following the live encoder")
     assert robot.move("fast").name == "fast"

@@ -191,6 +191,13 @@ def test_a_bad_start_gives_one_line_and_status_1(robot, name, parameters, cause)
     assert process.wait(60) == 1 and cause in process.output.splitlines()[-1]
 
 
+@pytest.mark.one_executor
+def test_a_malformed_parameter_file_gives_one_line_and_status_1(robot):
+    (path := robot.folder / "p.yaml").write_text("classifier: [learn: : false")
+    process = robot.run([*robot.command("classifier"), "--params-file", path])
+    assert process.wait(60) == 1 and "p.yaml" in process.output.splitlines()[-1]
+
+
 @needs_data
 def test_a_terrain_model_from_csv_files_classifies_an_unseen_run_as_imu_messages(robot, tmp_path):
     for terrain in ("ASPHALT", "SNOW"):

@@ -1,5 +1,6 @@
 """What the replay node plays: a dataset, or a bag as it was recorded."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -24,7 +25,7 @@ class Reel(NamedTuple):
 
 
 def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
-    path = Path(settings.dataset).expanduser()
+    path = Path(os.path.expanduser(settings.dataset))
     reading = Reading(rate=settings.sample_rate, fallback_rate=DEFAULT_RATE)
     if model_path:
         from spike_core.formats.model_file import load_model

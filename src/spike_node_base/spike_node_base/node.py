@@ -10,6 +10,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import CommonSettings, FrozenSettings
 from spike_node_base.diagnostics import ERROR, WARN, Diagnostics, Health
+from spike_node_base.graph import full_name
 from spike_node_base.parameters import ParameterNode
 from spike_node_base.topics import names
 
@@ -54,9 +55,9 @@ class SpikeNode(ParameterNode):
         for publisher in publishers if missing else ():
             listeners = self.get_subscriptions_info_by_topic(publisher.topic_name)
             if publisher.get_subscription_count() >= len(listeners):
-                missing -= {
-                    name for space, name in names(listeners) if space == self.get_namespace()
-                }
+                own = self.get_namespace()
+                heard = {full_name(*listener) for listener in names(listeners)}
+                missing = {name for name in missing if full_name(own, name) not in heard}
         return sorted(missing)
 
     def poll(self) -> None:

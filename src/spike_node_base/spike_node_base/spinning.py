@@ -31,7 +31,11 @@ def run(module: str, node_class: str) -> int:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    rclpy.init(args=with_usable_logging(sys.argv), signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        arguments = with_usable_logging(sys.argv)
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # such as a malformed parameter file
+        return _failure(error)
     try:
         node = getattr(importlib.import_module(module), node_class)()
         gc.freeze()  # or a full collection would stall the node on Numba's million objects
@@ -40,14 +44,18 @@ def run(module: str, node_class: str) -> int:
         finally:
             node.close()
     except SpikeError as error:
-        print(f"{os.path.basename(sys.argv[0])}: {printable(str(error))}", file=sys.stderr)
-        return 1
+        return _failure(error)
     finally:
         rclpy.shutdown()
         # Python restores the default handlers as it exits, and a second signal would then kill it.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
     return 0
+
+
+def _failure(error: Exception) -> int:
+    print(f"{os.path.basename(sys.argv[0])}: {printable(str(error))}", file=sys.stderr)
+    return 1
 
 
 def _spin(node: Any, stop: threading.Event) -> None:

@@ -17,7 +17,7 @@ class CommonSettings(Settings):
     model: str = setting("", "The model file. Empty starts from nothing.")
     wait_for: tuple[str, ...] = setting(
         (),
-        "Start only once these nodes of the namespace listen, so that they miss nothing.",
+        "Start only once these nodes, named from the namespace, listen, so that they miss nothing.",
         item=str,
     )
     executor: str = setting(

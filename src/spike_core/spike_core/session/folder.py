@@ -26,7 +26,9 @@ class Opened(NamedTuple):
 class ModelFolder:
     def __init__(self, model_dir: str = "") -> None:
         ros_home = Path(os.environ.get("ROS_HOME") or "~/.ros")
-        self.path = Path(model_dir or ros_home / "spike").expanduser().resolve()
+        path = os.path.expanduser(model_dir or ros_home / "spike")
+        # A container's user may have no home. The node then runs, and says that it cannot save.
+        self.path = Path(path.removeprefix("~") if path.startswith("~/") else path).resolve()
         self._autosaves = self.path / "autosave"
 
     def file(self, name: str) -> Path:

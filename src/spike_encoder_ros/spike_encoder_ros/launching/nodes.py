@@ -46,7 +46,8 @@ def pipeline(given: Arguments, **options: Any) -> list[Node]:
 
 def _encoder(given: Arguments, options: Mapping[str, Any]) -> Node:
     values = {"model": given.model, "frozen": given.frozen, "topics": given.topics}
-    defaults = {"wait_for": "[classifier]"} if given.data else {}
+    classifiers = ["classifier", *(f"{name}/classifier" for name in given.more_models)]
+    defaults = {"wait_for": f"[{', '.join(classifiers)}]"} if given.data else {}
     return node("encoder", given, values, defaults, **options)
 
 
