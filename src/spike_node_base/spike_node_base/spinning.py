@@ -1,6 +1,5 @@
 """A node's process, from the first signal handler to the exit status."""
 
-import ctypes
 import gc
 import importlib
 import os
@@ -12,7 +11,6 @@ from typing import Any
 from spike_core.base.errors import SpikeError, printable
 from spike_node_base.log_folder import with_usable_logging
 
-_MMAP_THRESHOLD = -3
 _SPIN_S = 0.25
 
 
@@ -23,8 +21,6 @@ def run(module: str, node_class: str) -> int:
         signal.signal(number, lambda *_: stop.set())
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    # glibc would keep the megabytes that each solve of the readout has used.
-    ctypes.CDLL(None).mallopt(_MMAP_THRESHOLD, 2**19)
     # A learning thread that runs Python gives way this soon to one that has a message.
     sys.setswitchinterval(0.0005)
 
