@@ -146,3 +146,20 @@ def test_an_encoder_unlearns_what_a_killed_classifier_never_heard_of(learning):
     rig.kill()
     rig.start()
     assert rig.move("slow").status != Status.FOREIGN
+
+
+@pytest.mark.parametrize("delay_s", [3, 20, 1000])
+def test_labels_come_although_the_encoder_answers_late_or_never(rig, delay_s):
+    rig.sensor.adopt(rig.model.frontend)
+    on_their_way = []
+    for second in range(30):
+        rig.now_s = float(second)
+        rig.deliver(rig.sensor.messages(motion("slow", 100)))
+        rig.labels += rig.remote.encoder_is_there(True, rig.now_s)
+        if question := rig.remote.question(rig.now_s):
+            on_their_way.append(question)
+        while on_their_way and on_their_way[0].asked_s + delay_s <= second:
+            description = rig.sensor.custody.description()
+            rig.labels += rig.remote.described(on_their_way.pop(0), description, rig.now_s)
+        assert second < 6 or len(rig.labels) == 100 * (second + 1)
+    assert rig.remote.link.live == (delay_s < 30) and len(on_their_way) < 8

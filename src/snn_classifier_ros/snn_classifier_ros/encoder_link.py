@@ -1,13 +1,14 @@
 """The classifier's side of the handshake, and its watch for other publishers of spikes."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from spike_core.base.errors import SpikeError, listing
 from spike_core.network.decision import Label
-from spike_core.session.remote import Question, Remote
+from spike_core.session.remote import OPEN_QUESTIONS, Question, Remote
 from spike_msgs.msg import EncoderState
 from spike_msgs.srv import Attach
 from spike_node_base import conversions
@@ -22,7 +23,7 @@ class EncoderLink:
     ) -> None:
         self._node, self._remote, self._publish = node, remote, publish
         self._client = node.create_client(Attach, attach_service(node))
-        self._call: Any = None
+        self._calls: deque[Any] = deque()
         state = beside_spikes(node, "encoder_state")
         node.create_subscription(EncoderState, state, self._on_state, LATCHED)
 
@@ -30,11 +31,12 @@ class EncoderLink:
         now_s = time.monotonic()
         self._publish(self._remote.encoder_is_there(self._client.service_is_ready(), now_s))
         if question := self._remote.question(now_s):
-            if self._call and not self._call.done():
-                self._client.remove_pending_request(self._call)
             request = conversions.to_offer(question.offer, self._node.get_fully_qualified_name())
-            self._call = self._client.call_async(request)
-            self._call.add_done_callback(partial(self._on_description, question))
+            call = self._client.call_async(request)
+            call.add_done_callback(partial(self._on_description, question))
+            self._calls.append(call)
+            if len(self._calls) > OPEN_QUESTIONS:
+                self._client.remove_pending_request(self._calls.popleft())
 
     def health(self) -> Iterator[Health]:
         remote, topic = self._remote, self._node.resolve_topic_name("spikes")
@@ -45,6 +47,8 @@ class EncoderLink:
         if len(names) > 1:
             effect = "only the live encoder is followed" if live else "their spikes are mixed"
             level, message = WARN, f"{topic} has the publishers {listing(names)}: {effect}"
+        elif self._client.service_is_ready() and not remote.link.live:
+            level, message = WARN, "the encoder does not answer: following whatever spikes come"
         elif remote.obstacle:
             level, message = WARN, f"it has not taken the model's encoder: {remote.obstacle}"
         yield Health("encoder", level, message, {"ignored messages": remote.link.ignored})

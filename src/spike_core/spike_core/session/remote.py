@@ -1,5 +1,6 @@
 """A session whose encoder is another process: spikes may be late, lost or someone else's."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,7 +12,9 @@ from spike_core.session.keeper import is_blank
 from spike_core.session.link import Link
 from spike_core.session.session import Session
 
-_PATIENCE_S = 2.0  # for the encoder's description
+OPEN_QUESTIONS = 8  # an answer may be seconds late, and then it still counts
+_ASK_AGAIN_S = 2.0  # times the number of questions that are open
+_MUTE_S = 5.0
 _STILL_HEARD_S = 1.0
 
 
@@ -28,7 +31,8 @@ class Remote:
     def __init__(self, session: Session) -> None:
         self._session, self.link = session, Link()
         self.description = Description(0, 0, None)
-        self._question: Question | None = None  # that has no answer yet
+        self._there = False
+        self._open: deque[Question] = deque(maxlen=OPEN_QUESTIONS)
         self._offered: tuple[int | None, int] | None = None  # identity and switches
         self._switches = 0  # that the encoder has heard of
         self._recorded: Frontend | None = None
@@ -55,10 +59,15 @@ class Remote:
         return self._session.hear(followed, now_s)
 
     def encoder_is_there(self, there: bool, now_s: float) -> Iterable[Label]:
-        if there == self.link.live:
-            return []
-        self.link.live, self._offered, self._question = there, None, None
-        return self._release(now_s)
+        """Labels do not wait long for an encoder that is there but does not answer."""
+        was_live = self.link.live
+        if there != self._there:
+            self._there = self.link.live = there
+            self._offered = None
+            self._open.clear()
+        elif self._open and now_s - max(self._open[0].asked_s, self._session.heard_s) > _MUTE_S:
+            self.link.live = False
+        return self._release(now_s) if self.link.live != was_live else ()
 
     def announced(self, encoder: Frontend) -> None:
         """From the topic `encoder_state`, which only counts if there is no live encoder to ask."""
@@ -69,26 +78,31 @@ class Remote:
 
     def question(self, now_s: float) -> Question | None:
         """What to ask the encoder now, if anything."""
-        asked, link = self._question, self.link
-        if not link.live or (asked and now_s - asked.asked_s < _PATIENCE_S):
+        unanswered, link = self._open, self.link
+        waiting = unanswered and now_s - unanswered[-1].asked_s < _ASK_AGAIN_S * len(unanswered)
+        if not self._there or waiting:
             return None
         in_force = self._session.in_force
         model, switches = in_force.model, in_force.switches
         encoder = None if model is None or is_blank(model) else model.frontend
         offered = encoder.identity if encoder else None, switches
-        if not asked and offered == self._offered and not link.doubted:
+        if not unanswered and offered == self._offered and not link.doubted:
             return None
         required = switches != self._switches
         offer = Offer(encoder, required, in_force.state.own_encoder, self.description.process)
-        self._offered, self._question = offered, Question(offer, switches, link.doubted, now_s)
-        return self._question
+        self._offered = offered
+        unanswered.append(Question(offer, switches, link.doubted, now_s))
+        return unanswered[-1]
 
     def described(
         self, question: Question, description: Description, now_s: float
     ) -> Iterable[Label]:
-        if question is not self._question:
+        if not any(question is other for other in self._open):
             return []
-        self._question, before, session = None, self.description, self._session
+        while self._open.popleft() is not question:
+            pass  # the answers to earlier ones would be out of date
+        before, session = self.description, self._session
+        self.link.live = True
         still_heard = self.link.run == before.run and now_s - session.heard_s < _STILL_HEARD_S
         if description.process == before.process or not still_heard:
             self.description, self._switches = description, question.switches
