@@ -3,6 +3,7 @@
 from benchmarks.harness import node_command, wait_for
 from spike_core import load_model, save_model, train
 from spike_core.recordings.bag_writer import write_bag
+from spike_core.session.handshake import Description
 from spike_msgs.msg import EncoderState, Label, Lesson, Spikes
 from spike_msgs.srv import Load
 from spike_node_base import conversions
@@ -65,3 +66,11 @@ def test_two_classifiers_share_an_encoder_and_neither_disturbs_the_other(robot, 
     reply = robot.call(Load, "bumps/classifier/load", name="other")
     assert not reply.success and f"in use by {robot.namespace}/classifier" in reply.message
     assert robot.move("slow").name == "slow"
+
+
+def test_the_encoder_is_sent_back_only_if_it_differs_from_the_offered_one(stream_model):
+    own = load_model(stream_model).frontend
+    for offered, small in ((own, True), (own.tuned(own.hardware, 50), False), (None, False)):
+        response = conversions.to_description(Description(1, 2, own), offered)
+        told = conversions.from_description(response, offered).encoder
+        assert (told.identity, told.tick_rate, not response.encoder) == (own.identity, 100, small)

@@ -63,7 +63,7 @@ class EncoderLink:
 
     def _on_description(self, question: Question, call: Any) -> None:
         try:
-            description = conversions.from_description(call.result())
+            description = conversions.from_description(call.result(), question.offer.encoder)
         except SpikeError as error:
             return self._node.diagnostics.fault("attach", f"the encoder's description: {error}")
         self._publish(self._remote.described(question, description, time.monotonic()))

@@ -44,9 +44,9 @@ class Handover:
             offer = conversions.from_offer(request)
         except SpikeError as error:
             self._node.diagnostics.fault("attach", f"{request.classifier}'s encoder: {error}")
-            return conversions.to_description(self._custody.description(str(error)))
+            return conversions.to_description(self._custody.description(str(error)), None)
         description = self._custody.answer(offer, request.classifier, self._alive())
-        return conversions.to_description(description)
+        return conversions.to_description(description, offer.encoder)
 
     def _alive(self) -> set[str]:
         return {

@@ -39,12 +39,16 @@ def from_offer(request: srv.Attach.Request) -> Offer:
     return Offer(_unpacked(request.encoder), request.required, request.preferred, request.process)
 
 
-def to_description(description: Description) -> srv.Attach.Response:
-    return srv.Attach.Response(**description._asdict() | {"encoder": _packed(description.encoder)})
+def to_description(description: Description, offered: Frontend | None) -> srv.Attach.Response:
+    """Small if it can be: Fast DDS may hold large replies up for as long as a dead peer lingers."""
+    own = description.encoder
+    as_offered = bool(own and offered and _fingerprint(own) == _fingerprint(offered))
+    fields = description._asdict() | {"encoder": _packed(None if as_offered else own)}
+    return srv.Attach.Response(as_offered=as_offered, **fields)
 
 
-def from_description(response: srv.Attach.Response) -> Description:
-    encoder = _unpacked(response.encoder)
+def from_description(response: srv.Attach.Response, offered: Frontend | None) -> Description:
+    encoder = offered if response.as_offered else _unpacked(response.encoder)
     return Description(response.process, response.run, encoder, response.frame_id, response.refusal)
 
 
@@ -92,6 +96,10 @@ def from_label(message: msg.Label) -> Label:
         nanoseconds(message.header.stamp),
         message.segment,
     )
+
+
+def _fingerprint(encoder: Frontend) -> object:
+    return encoder.identity, encoder.revision, encoder.hardware, encoder.tick_rate
 
 
 def _packed(encoder: Frontend | None) -> "array[int]":
