@@ -16,7 +16,7 @@ dev:
 	@scripts/setup.sh dev
 
 test: lint
-	$(RUN) python -m pytest -n 3 $(ARGS)
+	$(RUN) python -m pytest -n 4 $(ARGS)
 
 # Slow, so not part of `make test`. ARGS may choose 22.04 or 24.04.
 test-install:
