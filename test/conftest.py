@@ -1,4 +1,6 @@
+import json
 import os
+import sys
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
@@ -6,6 +8,7 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 import pytest
 
 from spike_core import load_data, save_model, train
+from spike_core.cli.main import main
 from support import CLASSES, segments, stream, write_ts
 
 
@@ -28,3 +31,17 @@ def stream_model(tmp_path_factory):
     model = train([stream(CLASSES * 2), stream(CLASSES[::-1] * 2, seed=1)], {"window_s": 0.5})
     save_model(model, path := tmp_path_factory.mktemp("models") / "stream.spike")
     return path
+
+
+@pytest.fixture
+def spike(capsys, monkeypatch):
+    """Gives the exit status, or its message, and the output."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["spike", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        run.notes, output = capsys.readouterr()[::-1]
+        return ending.value.code or (json.loads(output) if "--json" in arguments else output)
+
+    return run

@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -11,23 +10,8 @@ from rich.console import Console
 
 from rig import Rig
 from spike_core import Label, Pipeline, Status, load_model
-from spike_core.cli.main import main
 from spike_core.reports.dashboard import Dashboard
 from support import CLASSES, ROOT, SHARED, motion, needs_data, segments, stream, write_csv, write_ts
-
-
-@pytest.fixture
-def spike(capsys, monkeypatch):
-    """Gives the exit status, or its message, and the output."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["spike", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        run.notes, output = capsys.readouterr()[::-1]
-        return ending.value.code or (json.loads(output) if "--json" in arguments else output)
-
-    return run
 
 
 def test_train_inspect_evaluate_and_classify_a_dataset(spike, dataset, tmp_path):

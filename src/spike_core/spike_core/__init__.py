@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from spike_core.formats.model_file import load_model, save_model
     from spike_core.learning.training import train
     from spike_core.network.decision import Label, Status
-    from spike_core.recordings.load import Reading, load_data
+    from spike_core.recordings.load import load_data
+    from spike_core.recordings.reading import Reading
     from spike_core.reports.evaluation import evaluate
     from spike_core.session.pipeline import Pipeline
 
@@ -29,7 +30,7 @@ __all__ = [
 _HOMES = {
     "Label": "network.decision",
     "Pipeline": "session.pipeline",
-    "Reading": "recordings.load",
+    "Reading": "recordings.reading",
     "SpikeError": "base.errors",
     "Status": "network.decision",
     "evaluate": "reports.evaluation",

@@ -1,7 +1,7 @@
 """Writing a file so that a crash leaves the old one or the new one, never a mix."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -26,6 +26,29 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         _sync_folder(path.parent)
     except OSError as error:
         raise SpikeError(f"{path}: cannot write: {error.strerror}") from error
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """An input is a file, or a folder with all in it. Links of either kind are seen through."""
+    inputs = list(inputs)
+    folders = [path for path in inputs if os.path.isdir(path)]
+    taken = {_identity(path) for path in inputs}
+    taken |= {_identity(path) for folder in folders for path in folder.rglob("*")}
+    taken.discard(None)
+    if _identity(output) in taken:
+        raise SpikeError(f"{output} is an input: write to another file")
+    parent = Path(os.path.realpath(output.parent))
+    for folder in (parent, *Path(os.path.realpath(output)).parents, *parent.parents):
+        if _identity(folder) in taken:
+            raise SpikeError(f"{output} is inside the input {folder}: write somewhere else")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = os.stat(os.path.realpath(path))
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def _remove_abandoned(path: Path) -> None:

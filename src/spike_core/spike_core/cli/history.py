@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from spike_core.base.errors import SpikeError, listing, printable
+from spike_core.base.files import refuse_overwriting
 from spike_core.cli.console import note
 from spike_core.formats.model_file import save_model
 from spike_core.session.folder import ModelFolder
@@ -28,6 +29,7 @@ def restore(model_dir: str, name: str, number: int, output: Path | None) -> None
     if number not in store.states:
         raise SpikeError(f"{name} has no state {number}: `spike history` lists them")
     if output:
+        refuse_overwriting(output, [store.folder])
         if output.exists():
             raise SpikeError(f"{output} exists: write to another file")
         save_model(store.read(number), output)

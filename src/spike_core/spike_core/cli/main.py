@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +11,7 @@ import typer
 
 from spike_core.base.errors import SpikeError, printable
 from spike_core.cli import options as o
+from spike_core.cli.command import Command, prepared
 
 app = typer.Typer(
     help="Turn sensor data into spikes, and classify it with a network that keeps learning.",
@@ -19,17 +22,20 @@ app = typer.Typer(
 )
 
 
-def _reading(
-    topics: list[str] | None, labels: str = "", rate: float = 0, segments: bool = False
-) -> Any:
-    from spike_core.recordings.load import Reading
-
-    return Reading(topics or (), labels, rate, segments)
+# A command's `reading` is a `Reading`, whose module needs NumPy and so is not imported here.
+Reading = Any
+_LABEL_OPTIONS = ("labels",)
 
 
-@app.command()
+def command(*without: str) -> Callable[[Command], Command]:
+    """Register a command. `without` names the reading options that it has no use for."""
+    return lambda function: app.command()(prepared(function, without))
+
+
+@command()
 def train(
     data: o.Data,
+    reading: Reading,
     output: o.Output,
     encoder: o.Encoder = None,
     encoder_from: Annotated[
@@ -40,10 +46,6 @@ def train(
     epochs: Annotated[int | None, typer.Option(help="Passes of SOLSA.")] = None,
     config: o.Config = None,
     sets: o.Sets = None,
-    topics: o.Topics = None,
-    labels: o.Labels = "",
-    rate: o.Rate = 0,
-    segments: o.Segments = False,
     holdout: Annotated[
         bool | None,
         typer.Option(help="Report a held-out accuracy. On, unless DATA has a test split."),
@@ -53,39 +55,31 @@ def train(
     from spike_core.cli import console, models
 
     values = console.gather_settings(config, sets, encoder=encoder, seed=seed, epochs=epochs)
-    models.train(
-        data, output, _reading(topics, labels, rate, segments), values, holdout, encoder_from
-    )
+    models.train(data, output, reading, values, holdout, encoder_from)
 
 
-@app.command()
+@command()
 def evaluate(
     model: o.ModelPath,
     data: o.Data,
+    reading: Reading,
     as_json: o.Json = False,
     report: Annotated[Path | None, typer.Option(help="Also write an HTML page.")] = None,
     sets: o.Sets = None,
-    topics: o.Topics = None,
-    labels: o.Labels = "",
-    rate: o.Rate = 0,
-    segments: o.Segments = False,
 ) -> None:
     """Score a model. A dataset's folder gives its TEST split."""
     from spike_core.cli import models
 
-    models.evaluate(model, data, _reading(topics, labels, rate, segments), sets, as_json, report)
+    models.evaluate(model, data, reading, sets, as_json, report)
 
 
-@app.command()
+@command()
 def adapt(
     model: o.ModelPath,
     data: o.Data,
+    reading: Reading,
     output: o.Output,
     sets: o.Sets = None,
-    topics: o.Topics = None,
-    labels: o.Labels = "",
-    rate: o.Rate = 0,
-    segments: o.Segments = False,
     move_to: Annotated[
         Path | None,
         typer.Option(help="First move to this model's encoder. Teach every class again."),
@@ -94,10 +88,10 @@ def adapt(
     """Teach a model the examples in their order, as the live classifier would."""
     from spike_core.cli import models
 
-    models.adapt(model, data, output, _reading(topics, labels, rate, segments), sets, move_to)
+    models.adapt(model, data, output, reading, sets, move_to)
 
 
-@app.command()
+@command()
 def rename(
     model: o.ModelPath,
     old: Annotated[str, typer.Argument(metavar="CLASS")],
@@ -110,7 +104,7 @@ def rename(
     models.rename(model, old, new, output)
 
 
-@app.command()
+@command()
 def history(name: o.HistoryName = "", model_dir: o.ModelDir = "") -> None:
     """List the states that classifier nodes have kept: when, and from which lessons."""
     from spike_core.cli import history as commands
@@ -118,7 +112,7 @@ def history(name: o.HistoryName = "", model_dir: o.ModelDir = "") -> None:
     commands.show(model_dir, name)
 
 
-@app.command()
+@command()
 def restore(
     state: Annotated[int, typer.Argument(metavar="STATE", help="A number from `spike history`.")],
     name: o.HistoryName = "",
@@ -133,24 +127,23 @@ def restore(
     commands.restore(model_dir, name, state, output)
 
 
-@app.command()
+@command(*_LABEL_OPTIONS)
 def classify(
     model: o.ModelPath,
     data: o.Data,
+    reading: Reading,
     sets: o.Sets = None,
-    topics: o.Topics = None,
-    rate: o.Rate = 0,
-    segments: o.Segments = False,
 ) -> None:
     """Print the labels as CSV: one per tick of a stream, or one per segment."""
     from spike_core.cli import models
 
-    models.classify(model, data, _reading(topics, "", rate, segments), sets)
+    models.classify(model, data, reading, sets)
 
 
-@app.command()
+@command(*_LABEL_OPTIONS, "segments")
 def encode(
     data: o.Data,
+    reading: Reading,
     model: Annotated[Path | None, typer.Option(help="Use this model's encoder.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the spikes as .npz.")
@@ -160,48 +153,41 @@ def encode(
     seed: o.Seed = None,
     config: o.Config = None,
     sets: o.Sets = None,
-    topics: o.Topics = None,
-    rate: o.Rate = 0,
 ) -> None:
     """Encode a recording. With no model, calibrate on its start, as the encoder node does."""
     from spike_core.cli import console
     from spike_core.cli import data as commands
 
     values = console.gather_settings(config, None, encoder=encoder, seed=seed)
-    commands.encode(data, _reading(topics, "", rate), model, sets, values, output, as_json)
+    commands.encode(data, reading, model, sets, values, output, as_json)
 
 
-@app.command()
+@command("segments")
 def inspect(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A model, a dataset or a bag.")],
+    reading: Reading,
     as_json: o.Json = False,
-    topics: o.Topics = None,
-    labels: o.Labels = "",
-    rate: o.Rate = 0,
 ) -> None:
     """Describe a model, a dataset or a bag."""
     from spike_core.cli import data
 
-    data.inspect(path, _reading(topics, labels, rate), as_json)
+    data.inspect(path, reading, as_json)
 
 
-@app.command()
+@command()
 def convert(
     data: o.Data,
+    reading: Reading,
     output: o.Output,
     split: Annotated[str, typer.Option(help="Of a dataset's folder: train or test.")] = "test",
-    topics: o.Topics = None,
-    labels: o.Labels = "",
-    rate: o.Rate = 0,
-    segments: o.Segments = False,
 ) -> None:
     """Write a dataset as a bag for `ros2 bag play`."""
     from spike_core.cli import data as commands
 
-    commands.convert(data, output, _reading(topics, labels, rate, segments), split)
+    commands.convert(data, output, reading, split)
 
 
-@app.command()
+@command()
 def fetch(
     name: Annotated[
         str, typer.Argument(metavar="NAME", help="A UEA dataset, or EMGPhysicalAction.")
@@ -224,6 +210,14 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="spike")
+        try:
+            app(prog_name="spike")
+        finally:
+            sys.stdout.flush()  # here, where a full disk can still be reported
     except SpikeError as error:
         sys.exit(f"spike: {printable(str(error))}")
+    except OSError as error:
+        with suppress(OSError):  # or Python tries to write the rest as it ends
+            sys.stdout.close()
+        cause = f"{error.filename or 'cannot write the output'}: {error.strerror or error}"
+        sys.exit(f"spike: {printable(cause)}")

@@ -28,11 +28,7 @@ def train(
     check: bool | None,
     encoder_from: Path | None,
 ) -> None:
-    _refuse_overwriting(data, output)
-    encoder = None
-    if encoder_from:
-        _refuse_overwriting(encoder_from, output)
-        encoder = load_model(encoder_from)
+    encoder = load_model(encoder_from) if encoder_from else None
     recordings = open_data(data, "TRAIN", reading, encoder)
     if not any(recording.intervals for recording in recordings):
         raise SpikeError(
@@ -73,7 +69,6 @@ def evaluate(
     if report:
         from spike_core.reports.page import render_page
 
-        _refuse_overwriting(path, report)
         page = render_page(f"{path.name} on {data.resolve().name}", model, recordings, result)
         with atomic_write(report) as file:
             file.write(page.encode())
@@ -88,8 +83,6 @@ def adapt(
     sets: list[str] | None,
     move_to: Path | None,
 ) -> None:
-    for source in filter(None, (path, data, move_to)):
-        _refuse_overwriting(source, output)
     model, _ = open_model(path, sets)
     other = load_model(move_to) if move_to else None
     recordings = open_data(data, "TRAIN", reading, other or model, labelled=True)
@@ -109,7 +102,6 @@ def adapt(
 
 
 def rename(path: Path, old: str, new: str, output: Path) -> None:
-    _refuse_overwriting(path, output)
     renamed = load_model(path).renamed(old, new)
     save_model(renamed, output)
     note(f"Wrote {output}: {listing(renamed.classes)}.")
@@ -132,8 +124,3 @@ def _report_held_out(
         note(f"Held-out accuracy: {accuracy:.1%}, from a second model trained on a split {how}.")
     except SpikeError:
         note("There is too little data to hold any out.")
-
-
-def _refuse_overwriting(source: Path, output: Path) -> None:
-    if output.resolve() == source.resolve():
-        raise SpikeError(f"{output} is an input: write to another file")

@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -48,3 +48,11 @@ HistoryName = Annotated[
     str, typer.Option("--history", help="One of those that `spike history` lists.")
 ]
 ModelDir = Annotated[str, typer.Option(help="The classifier's model_dir, if that is set.")]
+
+# The options of every command that reads data, by their fields in `Reading`, with their defaults.
+READING: dict[str, tuple[Any, Any]] = {
+    "topics": (Topics, None),
+    "labels": (Labels, ""),
+    "rate": (Rate, 0),
+    "segments": (Segments, False),
+}

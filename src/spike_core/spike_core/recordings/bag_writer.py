@@ -1,5 +1,6 @@
 """Writing recordings as a bag for `ros2 bag play`."""
 
+import sqlite3
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,14 +20,22 @@ def write_bag(recordings: Sequence[Recording], path: Path) -> list[str]:
     """Write sqlite3 with version 8 metadata, the oldest that rosbags writes. Returns the topics."""
     if path.exists():
         raise SpikeError(f"{path}: it exists already")
-    playback, store = Playback(recordings), standard_types()
+    playback = Playback(recordings)
     with blaming(path), tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        with Writer(Path(scratch, path.name), version=8) as writer:
-            connections = {
-                topic: writer.add_connection(f"/{topic}", kind, typestore=store)
-                for topic, kind in playback.topics.items()
-            }
-            for time_ns, topic, data in playback.events(_START_NS):
-                writer.write(connections[topic], time_ns, data)
+        try:
+            _write(playback, Path(scratch, path.name))
+        except sqlite3.Error as error:  # as on a full disk
+            raise SpikeError(f"cannot write: {error}") from error
         Path(scratch, path.name).rename(path)
     return [f"/{topic}" for topic in playback.topics]
+
+
+def _write(playback: Playback, path: Path) -> None:
+    store = standard_types()
+    with Writer(path, version=8) as writer:
+        connections = {
+            topic: writer.add_connection(f"/{topic}", kind, typestore=store)
+            for topic, kind in playback.topics.items()
+        }
+        for time_ns, topic, data in playback.events(_START_NS):
+            writer.write(connections[topic], time_ns, data)

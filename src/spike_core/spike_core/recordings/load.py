@@ -1,15 +1,16 @@
 """From a path to recordings: any supported file, a dataset's folder, or a folder per class."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from spike_core.base import limits
 from spike_core.base.errors import SpikeError
 from spike_core.recordings.labels import apply_label_table
 from spike_core.recordings.npz import read_npz
-from spike_core.recordings.recording import DEFAULT_RATE, Recording
+from spike_core.recordings.reading import Reading as Reading
+from spike_core.recordings.recording import Recording
 from spike_core.recordings.sensor_files import choose_columns, pair_sensor_files
 from spike_core.recordings.tables import read_table
 from spike_core.recordings.text import blaming, plain_suffix
@@ -18,24 +19,6 @@ from spike_core.recordings.ts import read_ts
 _BAGS = (".bag", ".db3", ".mcap")
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat")
 _NOT_DATA = re.compile(r"\.|__|readme|licen[cs]e|notes?\.|(.*[._])?labels\.", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read data. Nothing needs to be set."""
-
-    topics: Sequence[str] = ()  # `topic` or `topic:field`
-    labels: str = ""  # a table of start, end and label, or a topic in the bags
-    rate: float = 0.0  # of the samples in tables and arrays; overrides any time column
-    segments: bool = False  # each labelled interval is a segment, not part of a stream
-    channels: Sequence[str] = ()  # a model's, which are looked for first
-    fallback_rate: float = DEFAULT_RATE
-
-    def __post_init__(self) -> None:
-        if self.rate and not 1e-3 <= self.rate <= limits.TICK_RATE:
-            raise SpikeError(
-                f"the rate must be from 0.001 to {limits.TICK_RATE:g}, not {self.rate}"
-            )
 
 
 def load_data(
@@ -76,6 +59,21 @@ def split_of(folder: Path, split: str) -> Path | None:
     )
 
 
+def sources(path: Path, labels: str = "") -> list[Path]:
+    """The files and the bags' folders that reading `path` may open, in any split."""
+    found = list(_data_in(path)) if path.is_dir() and not is_bag(path) else [path]
+    tables = [*map(_sidecar, found), *{one.parent / "labels.csv" for one in found}]
+    tables += [path / "labels.csv", Path(labels)]
+    if (path.parent / "metadata.yaml").is_file() and is_bag(path):  # one part of a bag
+        found.append(path.parent)
+    return found + [table for table in tables if os.path.isfile(table)]
+
+
+def _sidecar(path: Path) -> Path:
+    stem = path.name.removesuffix(".gz").removesuffix(plain_suffix(path) if path.is_file() else "")
+    return path.parent / f"{stem}.labels.csv"
+
+
 def _is_topic(labels: str) -> bool:
     return not Path(labels).suffix and not Path(labels).is_file()
 
@@ -83,8 +81,7 @@ def _is_topic(labels: str) -> bool:
 def _read(path: Path, reading: Reading) -> list[Recording]:
     with blaming(path):
         recordings = _read_file(path, reading)
-    stem = path.name.removesuffix(".gz").removesuffix(plain_suffix(path) if path.is_file() else "")
-    sidecar = path.with_name(f"{stem}.labels.csv")
+    sidecar = _sidecar(path)
     return _label(recordings, sidecar) if sidecar.is_file() and not reading.labels else recordings
 
 

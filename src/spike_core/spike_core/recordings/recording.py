@@ -56,7 +56,7 @@ class Recording:
     intervals: tuple[Interval, ...] = ()  # labelled, in order, not overlapping
     segments: tuple[Interval, ...] = ()  # none in a stream
     timed: bool = True  # false if the times are made up from a default rate
-    remarks: tuple[str, ...] = ()  # what the reader left out or found wrong, for the user
+    remarks: tuple[str, ...] = ()  # what the reader decided, left out or found wrong, for the user
 
     @classmethod
     def of_segment(cls, name: str, series: Series, label: str) -> "Recording":
@@ -72,6 +72,10 @@ class Recording:
         times = max((series.times_ns for series in self.series), key=len)
         step = int(np.median(np.diff(times[:64]))) if len(times) > 1 else 1
         return Interval(int(times.min()), int(times.max()) + max(step, 1))
+
+    def remarked(self, *remarks: str) -> "Recording":
+        """With more for `inspect` and `train` to show. Each is a sentence with no full stop."""
+        return replace(self, remarks=(*self.remarks, *remarks))
 
     def labelled(self, label: str) -> "Recording":
         return replace(self, intervals=(self.extent._replace(label=label),) if label else ())

@@ -46,7 +46,7 @@ def describe_data(recordings: Sequence[Recording]) -> dict[str, Any]:
         "sensors": [_describe_sensor(alike) for alike in by_channels.values()],
     }
     if remarks := [remark for recording in recordings for remark in recording.remarks]:
-        figures["remarks"] = "; ".join(dict.fromkeys(remarks))
+        figures["remarks"] = list(dict.fromkeys(remarks))
     if segments:
         return figures | {
             "segments_per_class": dict(sorted(Counter(s.label for s in segments).items()))

@@ -24,5 +24,8 @@ def lines(figures: Mapping[str, Any], indent: str = "") -> Iterator[str]:
             yield f"{indent}{name}:" if any(groups) else f"{indent}{name}: none"
             for group in groups:
                 yield from lines(group, indent + "  ")
+        elif key == "remarks" and isinstance(value, list):  # sentences, so one to a line
+            yield f"{indent}{name}:"
+            yield from (f"{indent}  {printable(remark)}" for remark in value)
         else:
             yield f"{indent}{name}: {format_figure('' if indent else key, value)}"
