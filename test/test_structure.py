@@ -12,8 +12,8 @@ from support import ROOT
 
 CORE = ROOT / "src" / "spike_core" / "spike_core"
 LAYERS = """
-    base recordings sampling neurons encoders network learning formats baselines runtime session
-    reports cli
+    base timing recordings sampling neurons encoders network learning formats baselines runtime
+    session reports cli
 """
 PACKAGES = ["spike_core", "spike_node_base", "snn_classifier_ros", "spike_encoder_ros"]
 

@@ -14,7 +14,7 @@ from std_msgs.msg import Float32MultiArray
 
 from benchmarks.harness import wait_for
 from spike_core import Label, Reading, Status, load_data
-from spike_core.recordings.messages import Probe
+from spike_core.recordings.probe import Probe
 from spike_core.runtime.block import Block
 from spike_core.runtime.encoding import Encoding
 from spike_core.runtime.offline import cold_frontend, encode

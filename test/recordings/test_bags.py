@@ -2,17 +2,17 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from rosbags import rosbag1, rosbag2
+from rosbags import rosbag1
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from bagging import STORE, write
 from spike_core import Reading, SpikeError, load_data
-from spike_core.recordings.bag_file import LESSON, SAMPLE, SEGMENT, TEACH, standard_types
+from spike_core.recordings.bag_file import LESSON, SAMPLE, SEGMENT, TEACH
 from spike_core.recordings.bag_writer import write_bag
 from spike_core.recordings.playback import IMU, Playback
 from spike_core.recordings.recording import SECOND
 from support import PERIOD, ROOT, segments, stream
 
-STORE = standard_types()
 STORE.register(get_types_from_msg("float32[] gains\nbool on\nstring note", "my_msgs/msg/Motor"))
 TYPES, START = STORE.types, 1000 * SECOND
 RECORDING = stream(["slow"], 50)
@@ -31,21 +31,6 @@ def header(time_ns):
     return TYPES["std_msgs/msg/Header"](
         TYPES["builtin_interfaces/msg/Time"](*divmod(time_ns, SECOND)), ""
     )
-
-
-def write(path, messages, storage="SQLITE3", compression=None):
-    writer = rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage])
-    if compression:
-        writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
-    with writer:
-        kinds = {topic: kind for topic, kind, _, _ in messages}
-        connections = {
-            topic: writer.add_connection(topic, kind, typestore=STORE)
-            for topic, kind in kinds.items()
-        }
-        for topic, _, time_ns, data in sorted(messages, key=lambda m: m[2]):
-            writer.write(connections[topic], time_ns, data)
-    return path
 
 
 def assert_is_the_recording(path):

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from spike_core.recordings.recording import NO_STAMP, SECOND, Recording, Series
-from spike_core.sampling.grid import lay_on_grid, rate_of
+from spike_core.sampling.grid import lay_on_grid
 from spike_core.sampling.holder import Holder
 from spike_core.sampling.sampler import Sampler
+from spike_core.timing.rates import rate_of
 from support import PERIOD
 
 START = 1_700_000_000 * SECOND

@@ -11,7 +11,8 @@ from rich.live import Live
 
 from spike_core.base.errors import SpikeError, printable
 from spike_core.base.node_settings import ViewSettings
-from spike_core.recordings.messages import MessageReader, Probe, nanoseconds
+from spike_core.recordings.messages import MessageReader, nanoseconds
+from spike_core.recordings.probe import Probe
 from spike_core.recordings.recording import Interval
 from spike_core.reports.dashboard import Dashboard
 from spike_core.reports.raster_image import caption

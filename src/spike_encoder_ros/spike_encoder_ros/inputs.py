@@ -12,8 +12,10 @@ from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.recordings.channels import split_channel
 from spike_core.recordings.fields import parse_selectors
+from spike_core.recordings.messages import LACKING
 from spike_core.recordings.sensors import is_command, is_sensor, left_out
-from spike_core.sampling.intake import Intake, MixedError
+from spike_core.sampling.intake import Intake
+from spike_core.sampling.opening import MixedError
 from spike_core.sampling.source import Source
 from spike_encoder_ros.rivals import Rivals
 from spike_node_base.diagnostics import ERROR, OK, WARN, Health, Rate
@@ -58,6 +60,9 @@ class Inputs:
         self._polls += 1
         for topic in self._subscriptions:
             self._rivals.poll(self.intake, topic)
+        if self.intake.sampler:
+            self.intake.sampler.flush(self._node.now_ns())
+            self._on_samples()
         # Once sampling, only a publisher with another QoS can be news, and that can wait.
         if self.intake.sampler and self._polls % 10:
             return
@@ -163,29 +168,31 @@ class Inputs:
 
     def _health_of(self, topic: str, source: Source) -> Health:
         now_ns, rate = self._node.now_ns(), self._rates.setdefault(topic, Rate())
-        if source.silent(now_ns) and now_ns - source.undecodable_ns < source.timeout_ns:
-            level, message = ERROR, "stale: its messages cannot be decoded"
+        if source.silent(now_ns) and now_ns - source.refused_ns < source.timeout_ns:
+            level, message = ERROR, f"stale: {source.refusal}"
         elif source.silent(now_ns):
             level, message = ERROR, "stale: no messages"
         elif cause := self.intake.mixing(topic):
             names = self._rivals.names(topic)
             level, message = ERROR, f"stale: several sensors share it ({cause}); sent by {names}"
         elif source.expired(source.stamp_ns or 0):
-            level, message = ERROR, "stale: a selected field is missing, NaN or infinite"
+            level, message = ERROR, f"stale: {LACKING}"
         elif source.unstamped and self._settings.clock == "stamp":
-            level, message = (
-                WARN,
-                "no usable stamps: using arrival times, which playback speed changes",
-            )
+            remedy = "using arrival times, which playback speed changes"
+            level, message = WARN, f"no usable stamps ({source.unstamped}): {remedy}"
         elif self._rivals.unsure(topic):
             names = self._rivals.names(topic)
             level, message = WARN, f"only one of its publishers may send: {names}"
         else:
             level, message = OK, "fresh"
-        values = {
+        values: dict[str, object] = {
             "rate (Hz)": rate.read(source.samples),
             "age (s)": (now_ns - source.arrival_ns) / 1e9,
         }
+        if source.clock.evened:
+            values["samples from bursts"] = source.clock.evened
+        if late := self.intake.late_channels(topic):
+            values["left out, as they came after the start"] = listing(late)
         return Health(f"input {topic}", level, message, values | dict(source.faults))
 
     def _resolve(self, topic: str) -> str:

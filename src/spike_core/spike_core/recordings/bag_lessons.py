@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from spike_core.recordings.messages import nanoseconds
 from spike_core.recordings.recording import Interval
 
 
-def taught_intervals(answers: Iterable[Any], extent: Interval) -> list[Interval] | None:
+def taught_intervals(
+    answers: Iterable[tuple[Interval, Any]], extent: Interval
+) -> list[Interval] | None:
     """What was learned within `extent`, and not undone. None if nothing was learned."""
     taught: list[Interval] | None = None
-    for answer in answers:
-        own = Interval(nanoseconds(answer.start), nanoseconds(answer.end), answer.label)
+    for own, answer in answers:
         if answer.status == answer.LEARNED and _overlap(own, extent):
             taught = [*(taught or ()), own]
         elif answer.status == answer.UNDONE and taught:

@@ -1,84 +1,25 @@
 """Recordings from bags: the sensor topics, and any labels and segments beside them."""
 
-from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from spike_core.base.errors import SpikeError, listing, suggestion
 from spike_core.recordings.bag_file import LESSON, SEGMENT, TEACH, BagFile, open_bag
 from spike_core.recordings.bag_lessons import taught_intervals
+from spike_core.recordings.bag_times import NoteClock, on_one_clock
 from spike_core.recordings.channels import split_channel
+from spike_core.recordings.collector import Collector
 from spike_core.recordings.fields import parse_selectors
 from spike_core.recordings.labels import in_order
-from spike_core.recordings.messages import MessageReader, Probe, nanoseconds
-from spike_core.recordings.recording import SECOND, Interval, Recording, Series
+from spike_core.recordings.messages import nanoseconds
+from spike_core.recordings.probe import Probe
+from spike_core.recordings.recording import SECOND, Interval, Recording
 from spike_core.recordings.sensors import is_command, is_sensor, left_out
 
 _STRING = "std_msgs/msg/String"
-
-
-class _Collector:
-    """One topic's samples, at 8 bytes a number."""
-
-    def __init__(self, probe: Probe, paths: Sequence[str], wanted: Sequence[str]) -> None:
-        self._probe, self._paths, self._wanted = probe, paths, wanted
-        self._reader: MessageReader | None = None
-        self._times, self._values = array("q"), array("d")
-        self._mixed_rows = array("q")
-        self._mixing = ""
-
-    def add(self, arrival_ns: int, raw: bytes) -> None:
-        if self._reader is None:
-            self._probe.add(arrival_ns, raw)
-            if self._probe.full(arrival_ns):
-                self._start()
-            return
-        sample = self._reader.read(raw)
-        if sample is None:
-            self._probe.undecodable += 1
-            return
-        if self._reader.mixing:
-            self._mixing = self._reader.mixing
-            self._mixed_rows.append(len(self._times) // 2)
-        self._times.extend((sample[0], arrival_ns))
-        self._values.extend(sample[1])
-
-    def series(self) -> Series | None:
-        if self._reader is None and self._probe.messages:
-            self._start()
-        if not self._values:
-            return None
-        stamps, arrivals = np.frombuffer(self._times, np.int64).reshape(-1, 2).T
-        samples = np.frombuffer(self._values).reshape(len(stamps), -1)
-        mixed = np.isin(np.arange(len(stamps)), self._mixed_rows) if self._mixed_rows else None
-        return Series(tuple(self._channels), samples, stamps, arrivals, mixed)
-
-    def why_empty(self) -> SpikeError:
-        topic = self._probe.topic
-        if self._reader is None:
-            return self._probe.unreadable()
-        return SpikeError(f"{topic} has no default channels: name a field, as {topic}:FIELD")
-
-    def remarks(self) -> Iterator[str]:
-        topic = self._probe.topic
-        if count := self._probe.undecodable:
-            yield f"{topic}: {count} of its messages cannot be decoded, and are left out"
-        if count := len(self._mixed_rows):
-            yield (
-                f"{topic}: several publishers take turns ({self._mixing}), "
-                f"so {count} of its messages count as stale"
-            )
-
-    def _start(self) -> None:
-        self._channels = self._probe.channels(self._paths, self._wanted)
-        self._reader = self._probe.reader(self._channels)
-        while self._probe.messages:
-            self.add(*self._probe.messages.popleft())
 
 
 def read_bag(
@@ -87,8 +28,8 @@ def read_bag(
     with open_bag(path) as bag:
         paths = _sensor_topics(bag, selectors, wanted)
         sensors = {
-            topic: _Collector(
-                Probe(topic, bag.topics[topic].msgtype, bag.decoder(topic)), own, wanted
+            topic: Collector(
+                Probe(topic, bag.topics[topic].msgtype, bag.decoder(topic), most=None), own, wanted
             )
             for topic, own in paths.items()
         }
@@ -106,8 +47,8 @@ def read_bag(
         remarks = [remark for collector in sensors.values() for remark in collector.remarks()]
         if not selectors and (unused := [t for t in _commands(bag) if t not in sensors]):
             remarks.append(left_out(unused))
-    series = tuple(filter(None, found.values()))
-    return _annotated(Recording(path.name, series, remarks=tuple(remarks)), notes)
+    series, moved = on_one_clock(list(filter(None, found.values())))
+    return _annotated(Recording(path.name, series).remarked(*remarks, *moved), notes)
 
 
 def _commands(bag: BagFile) -> list[str]:
@@ -161,26 +102,24 @@ def _note_topics(bag: BagFile, label_topic: str) -> list[str]:
 
 
 def _annotated(recording: Recording, notes: dict[str, list[tuple[int, Any]]]) -> Recording:
-    lead = max(recording.series, key=lambda series: len(series.samples))
-    times, arrivals = lead.times_ns, np.ascontiguousarray(lead.arrivals_ns)
+    clock = NoteClock(max(recording.series, key=lambda series: len(series.samples)))
     finish = recording.extent.end_ns
 
-    def stamp_at(arrival_ns: int) -> int:
-        """The sensors' clock need not be the recorder's."""
-        nearest = min(int(np.searchsorted(arrivals, arrival_ns)), len(times) - 1)
-        return int(arrival_ns + times[nearest] - arrivals[nearest])
+    def span(arrival_ns: int, note: Any) -> tuple[int, int]:
+        start, end = (clock.moved(nanoseconds(t), arrival_ns) for t in (note.start, note.end))
+        return start, end
 
     # A String holds until the next one. An empty one starts an unlabelled stretch.
-    labels = [Interval(stamp_at(at), finish, note.data.strip()) for at, note in notes[_STRING]]
+    labels = [Interval(clock.at(at), finish, note.data.strip()) for at, note in notes[_STRING]]
     # The answers tell of held labels too, and of which lessons were refused or undone.
-    taught = taught_intervals((note for _, note in notes[LESSON]), recording.extent)
+    answers = ((Interval(*span(at, note), note.label), note) for at, note in notes[LESSON])
+    taught = taught_intervals(answers, recording.extent)
     labels += taught or ()
     for at, note in notes[TEACH] if taught is None else ():
-        end = nanoseconds(note.end) or stamp_at(at)
-        labels.append(
-            Interval(nanoseconds(note.start) or end - round(note.last_s * SECOND), end, note.label)
-        )
-    ends = {nanoseconds(note.start): nanoseconds(note.end) or finish for _, note in notes[SEGMENT]}
+        start, end = span(at, note)
+        end = end or clock.at(at)
+        labels.append(Interval(start or end - round(note.last_s * SECOND), end, note.label))
+    ends = {start: end or finish for start, end in (span(*mark) for mark in notes[SEGMENT])}
     intervals = tuple(interval for interval in in_order(labels) if interval.label)
     return replace(
         recording, intervals=intervals, segments=in_order(map(Interval, ends, ends.values()))

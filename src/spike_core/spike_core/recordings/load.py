@@ -80,7 +80,7 @@ def _is_topic(labels: str) -> bool:
 
 def _read(path: Path, reading: Reading) -> list[Recording]:
     with blaming(path):
-        recordings = _read_file(path, reading)
+        recordings = [r.remarked(*r.clock_remarks()) for r in _read_file(path, reading)]
     sidecar = _sidecar(path)
     return _label(recordings, sidecar) if sidecar.is_file() and not reading.labels else recordings
 

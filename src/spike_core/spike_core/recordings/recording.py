@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ import numpy as np
 from spike_core.base import limits
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
+from spike_core.timing.timeline import Timeline, recover
+from spike_core.timing.units import NO_STAMP as NO_STAMP
+from spike_core.timing.units import SECOND as SECOND
 
-SECOND = 1_000_000_000
-NO_STAMP = -(2**63)  # a message with no header, or with a zero stamp
 DEFAULT_RATE = 100.0  # for samples that come with neither times nor a rate
 _LESSON_NS = 20 * SECOND
 
@@ -32,6 +34,7 @@ class Series:
     stamps_ns: Array
     arrivals_ns: Array
     mixed: Array | None = None  # true where several publishers took turns, if any did
+    shifts_ns: Array | None = None  # onto the recording's clock, if some stamps are on another
 
     def __post_init__(self) -> None:
         limits.require("channels", len(self.channels), limits.CHANNELS)
@@ -43,10 +46,15 @@ class Series:
         stamps = np.arange(len(samples)) * period_ns(rate)
         return cls(tuple(channels), samples, stamps, stamps)
 
+    @cached_property
+    def timeline(self) -> Timeline:
+        return recover(self.stamps_ns, self.arrivals_ns, self.samples, self.mixed)
+
     @property
     def times_ns(self) -> Array:
-        """The stamps, or the arrival times where there are none."""
-        return np.where(self.stamps_ns == NO_STAMP, self.arrivals_ns, self.stamps_ns)
+        """When each sample was taken, as far as its stamps and arrival times tell."""
+        times = self.timeline.times_ns
+        return times if self.shifts_ns is None else times + self.shifts_ns
 
 
 @dataclass(frozen=True)
@@ -69,13 +77,21 @@ class Recording:
     @property
     def extent(self) -> Interval:
         """From the first sample to where the one after the last would be."""
-        times = max((series.times_ns for series in self.series), key=len)
+        times = max((series.times_ns[series.timeline.leads] for series in self.series), key=len)
         step = int(np.median(np.diff(times[:64]))) if len(times) > 1 else 1
         return Interval(int(times.min()), int(times.max()) + max(step, 1))
 
     def remarked(self, *remarks: str) -> "Recording":
         """With more for `inspect` and `train` to show. Each is a sentence with no full stop."""
         return replace(self, remarks=(*self.remarks, *remarks))
+
+    def clock_remarks(self) -> list[str]:
+        """What was wrong with the stamps, and what was done about it."""
+        remarks: list[str] = []
+        for series in self.series:
+            topic = series.channels[0].rpartition(":")[0]
+            remarks += (f"{topic}: {text}" if topic else text for text in series.timeline.remarks)
+        return remarks
 
     def labelled(self, label: str) -> "Recording":
         return replace(self, intervals=(self.extent._replace(label=label),) if label else ())

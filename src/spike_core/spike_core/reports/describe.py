@@ -10,7 +10,7 @@ import numpy as np
 
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import NO_STAMP, SECOND, Recording, Series
-from spike_core.sampling.grid import rate_of
+from spike_core.timing.rates import rate_of
 
 
 def describe_model(model: Model, path: Path) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def _describe_sensor(alike: Sequence[Series]) -> dict[str, Any]:
     faults = {
         "missing_values": sum(int((~np.isfinite(s.samples)).any(axis=1).sum()) for s in alike),
         "missing_stamps": sum(int((s.stamps_ns == NO_STAMP).sum()) for s in alike),
-        "stamps_out_of_order": sum(int((np.diff(s.times_ns) <= 0).sum()) for s in alike),
+        "stamps_out_of_order": sum(s.timeline.out_of_order for s in alike),
     }
     return {
         "channels": list(alike[0].channels),

@@ -10,22 +10,18 @@ from spike_core.base.settings import EncoderSettings, HardwareSettings, LabelSet
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.model import Model
 from spike_core.network.decision import Label
-from spike_core.recordings.messages import probed
-from spike_core.recordings.recording import DEFAULT_RATE, Recording
+from spike_core.recordings.recording import Recording
 from spike_core.runtime.block import Block
 from spike_core.runtime.classifier import Classifier
 from spike_core.runtime.cold_start import ColdStart
 from spike_core.runtime.encoding import Encoding
-from spike_core.sampling.grid import lay_on_grid, rate_of
+from spike_core.sampling.grid import lay_on_grid, sensor_rate
 
 
 def cold_frontend(recordings: Sequence[Recording], values: Mapping[str, Any]) -> Frontend:
     """The encoder that a node with no model would build on hearing these recordings."""
     first, settings = recordings[0], EncoderSettings().updated(values)
-    rate = (
-        settings.tick_rate or max(rate_of(probed(s.times_ns)) for s in first.series) or DEFAULT_RATE
-    )
-    limits.require("samples per second", rate, limits.TICK_RATE)
+    rate = settings.tick_rate or sensor_rate(recordings)
     seconds, hardware = (
         InputSettings().updated(values).calibration_s,
         HardwareSettings().updated(values),

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spike_core.sampling.resampler import LONGEST_GAP_NS
 from spike_core.sampling.sampler import Sampler
 from spike_core.sampling.ticks import Ticks
+from spike_core.timing.units import LONGEST_GAP_NS
 
 
 class Holder(Sampler):
@@ -15,7 +15,8 @@ class Holder(Sampler):
     def push(self, index: int, stamp_ns: int, arrival_ns: int, values: Sequence[float]) -> None:
         self.advance(arrival_ns)  # the ticks before this sample must not see it
         source = self.sources[index]
-        source.usable_stamp(stamp_ns, arrival_ns)
+        source.arrival_ns = arrival_ns
+        source.samples += 1
         if source.jumps(arrival_ns):
             source.restart()
         source.push(arrival_ns, values)

@@ -1,26 +1,24 @@
 """Live topics to ticks: find their channels and rate from the first messages, then sample."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
 
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.recordings.decoding import Decode
-from spike_core.recordings.messages import PROBE_MESSAGES, MessageReader, Probe
+from spike_core.recordings.fields import JOINT_STATE
+from spike_core.recordings.messages import UNDECODABLE, MessageReader
+from spike_core.recordings.probe import Probe
 from spike_core.recordings.recording import SECOND
-from spike_core.sampling.grid import rate_of, select_channels
+from spike_core.sampling.grid import select_channels
 from spike_core.sampling.holder import Holder
+from spike_core.sampling.opening import fastest_rate, has_opened
 from spike_core.sampling.sampler import Sampler
 from spike_core.sampling.source import Source
+from spike_core.timing.rates import ENOUGH_NS
 
 _UNDECODABLE = "undecodable messages"
-
-
-class MixedError(SpikeError):
-    def __init__(self, topic: str, cause: str) -> None:
-        super().__init__(f"{topic}: several sensors share it ({cause})")
-        self.topic = topic
+_MEASURING = "measuring the sensors"
 
 
 class Intake:
@@ -38,6 +36,9 @@ class Intake:
     ) -> None:
         self._settings, self._paths = settings, paths
         self.channels, self.tick_rate = tuple(channels), tick_rate
+        # The calibration watches the same messages, so waiting this long delays nothing.
+        self._opening_ns = min(round(settings.calibration_s * SECOND), ENOUGH_NS)
+        self._any_channels = not channels
         self.frame_id = ""  # of the first sensor in use that has one
         self.probes: dict[str, Probe] = {}
         self.sampler: Sampler | None = None
@@ -60,6 +61,14 @@ class Intake:
         """Why a topic in use seems to be a mix of several sensors, if it does."""
         return self._readers[topic][1].mixing or self.rivalry.get(topic, "")
 
+    def late_channels(self, topic: str) -> list[str]:
+        """Joints that would be in use, had they been there at the start."""
+        probe = self.probes[topic]
+        if not self._any_channels or probe.kind != JOINT_STATE:
+            return []
+        offered = probe.channels(self._paths.get(topic, ()), ())
+        return [channel for channel in offered if channel not in self.channels]
+
     def receive(self, topic: str, raw: bytes, arrival_ns: int) -> None:
         sampler = self.sampler
         if sampler is None:
@@ -69,8 +78,10 @@ class Intake:
             source = sampler.sources[index]
             sample = reader.read(raw)
             if sample is None:
-                source.faults[_UNDECODABLE] += 1
-                source.undecodable_ns = arrival_ns
+                source.refusal = reader.refusal
+                source.refused_ns = arrival_ns
+                if reader.refusal == UNDECODABLE:
+                    source.faults[_UNDECODABLE] += 1
                 return
             if reader.mixing or self.rivalry or source.mixed:
                 sampler.set_mixed(index, bool(self.mixing(topic)))
@@ -93,33 +104,34 @@ class Intake:
             not self._paths and 0 <= now_ns - min(p.messages[0][0] for p in probes) < SECOND // 2
         )
         if early or not (full or (self.channels and self.tick_rate)):
-            return "measuring the sensors"
+            return _MEASURING
+        joints = [probe for probe in probes if probe.kind == JOINT_STATE and not self.channels]
+        if not all(has_opened(probe, self._opening_ns, now_ns) for probe in joints):
+            return _MEASURING  # a slow publisher may have more of them
         try:
-            self._start(probes)
+            self._start(probes, now_ns)
         except SpikeError:
             if full:
-                raise
-            return "measuring the sensors"  # a missing joint may be in the next message
-        return ""
+                raise  # but a missing joint may still come, and the next try then finds it
+        return "" if self.sampler else _MEASURING
 
-    def _start(self, probes: list[Probe]) -> None:
+    def _start(self, probes: list[Probe], now_ns: int) -> None:
         offered = [
             probe.channels(self._paths.get(probe.topic, ()), self.channels) for probe in probes
         ]
         for probe, names in zip(probes, offered, strict=True):
             if not names and (probe.topic in self._paths or not any(offered)):
-                raise SpikeError(
-                    f"{probe.topic} has no default channels: name a field, as {probe.topic}:FIELD"
-                )
+                raise probe.no_channels()
         channels = self.channels or tuple(name for names in offered for name in names)
         limits.require("channels", len(channels), limits.CHANNELS)
         try:
             used, columns = select_channels(offered, channels)
         except SpikeError as error:
             raise SpikeError(f"{listing(probe.topic for probe in probes)}: {error}") from error
-        for index in () if self.tick_rate else used:
-            self._require_unmixed(probes[index], offered[index])
-        rate = self.tick_rate or max(rate_of(probes[index].times_ns()) for index in used)
+        sensors = [(probes[n], offered[n], self.rivalry.get(probes[n].topic, "")) for n in used]
+        rate = self.tick_rate or fastest_rate(sensors, self._opening_ns, now_ns)
+        if rate is None:
+            return
         limits.require("samples per second", rate, limits.TICK_RATE)
         if not rate:
             raise SpikeError("the messages show no rate: set tick_rate")
@@ -142,13 +154,3 @@ class Intake:
             self.receive(topic, raw, arrival_ns)
         for probe in self.probes.values():
             probe.messages.clear()
-
-    def _require_unmixed(self, probe: Probe, channels: Sequence[str]) -> None:
-        """A rate that is measured on a mix of sensors would stay wrong for good."""
-        reader = probe.reader(channels)
-        for _, raw in islice(probe.messages, PROBE_MESSAGES):
-            reader.read(raw)
-        if cause := reader.mixing or self.rivalry.get(probe.topic):
-            while len(probe.messages) > PROBE_MESSAGES:  # the next try is on the newest
-                probe.messages.popleft()
-            raise MixedError(probe.topic, cause)

@@ -11,12 +11,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from spike_core.base.arrays import Array
-from spike_core.recordings.recording import SECOND
 from spike_core.sampling.lowpass import lowpass, settled_on
 from spike_core.sampling.ticks import nearest_tick
+from spike_core.timing.units import LONGEST_GAP_NS, REORDER_NS
 
-LONGEST_GAP_NS = 5 * SECOND  # ticks fill a gap up to this long; a longer one is a jump
-_REORDER_NS = SECOND // 4  # a stamp further back than this is a jump
 _UNLIKE = 1.5  # a rate this many times above or below the tick rate is not the same rate
 _HUGE = 1e100
 
@@ -52,7 +50,7 @@ class Resampler:
 
     def jumps(self, stamp_ns: int) -> bool:
         if self.stamp_ns is not None and stamp_ns < self.stamp_ns:
-            return self.stamp_ns - stamp_ns > max(_REORDER_NS, 5 * self.interval_ns)
+            return self.stamp_ns - stamp_ns > max(REORDER_NS, 5 * self.interval_ns)
         if self.next is None:
             return False
         gap_ns = abs(stamp_ns - self.next * self.period_ns)
@@ -79,6 +77,19 @@ class Resampler:
             self._merge(stamp_ns, values)
         if self.complete:
             self._fill(stamp_ns)
+
+    def follow(self, values: Sequence[float], step_ns: int) -> None:
+        """Take the channels of a publisher that does not set the time. It sends every step."""
+        if self.stamp_ns is not None:
+            self._merge(self.stamp_ns + max(3 * step_ns - round(self.timeout_ns), 0), values)
+
+    def change_lead(self, stamp_ns: int) -> None:
+        """Another publisher sets the time from now on, at its own rate and with its own delay."""
+        if self.next is None and self._finite_ns:
+            self._finite_ns = [stamp_ns] * len(self._finite_ns)
+        self.stamp_ns = None
+        self.interval_ns = float(self.period_ns)
+        self._intervals = 0
 
     def hold_until(self, stop: int) -> None:
         """Give the ticks before `stop` the last value."""

@@ -8,9 +8,11 @@ import numpy as np
 
 from spike_core.base.node_settings import InputSettings
 from spike_core.recordings.recording import SECOND, period_ns
-from spike_core.sampling.resampler import LONGEST_GAP_NS
 from spike_core.sampling.source import Source
 from spike_core.sampling.ticks import Ticks
+from spike_core.timing.bursts import LONGEST_PAUSE_NS
+from spike_core.timing.clock import Message
+from spike_core.timing.units import LONGEST_GAP_NS
 
 _BACKLOG_NS = 20 * SECOND  # the furthest that one sensor may run ahead of another
 _IS_STALE = itemgetter(1)  # of a row
@@ -40,17 +42,22 @@ class Sampler:
 
     def push(self, index: int, stamp_ns: int, arrival_ns: int, values: Sequence[float]) -> None:
         source = self.sources[index]
-        stamp = source.usable_stamp(stamp_ns, arrival_ns)
-        if stamp is None:
-            stamp = arrival_ns + self._skew_ns
+        source.arrival_ns = arrival_ns
+        source.samples += 1
+        if source.clock.takes_as_is(stamp_ns, arrival_ns, values):
+            stamp_ns += source.offset_ns
+            self._skew_ns = stamp_ns - arrival_ns
+            self._place(source, stamp_ns, values)
         else:
-            self._skew_ns = stamp - arrival_ns
-        if source.jumps(stamp):
-            self._collect()
-            self._restart()
-        source.push(stamp, values)
-        if len(self.sources) > 1 and source.next is not None:
-            self._keep_together(source, source.next)
+            message = Message(stamp_ns, arrival_ns, values, source.mixed)
+            self._take_timed(source, source.clock.push(message, self._skew_ns))
+
+    def flush(self, now_ns: int | None = None) -> None:
+        """Use the samples that wait for later ones, if those have not come by now or never will."""
+        for source in self.sources:
+            ended = now_ns is None or abs(now_ns - source.arrival_ns) > LONGEST_PAUSE_NS
+            if ended and source.clock.holding:
+                self._take_timed(source, source.clock.flush(self._skew_ns))
 
     def set_mixed(self, index: int, mixed: bool) -> None:
         """While a sensor's topic is a mix of several, the ticks are stale."""
@@ -65,6 +72,28 @@ class Sampler:
         self._collect()
         ready, self._ready = self._ready, []
         return ready
+
+    def _take_timed(self, source: Source, messages: list[Message]) -> None:
+        for message in messages:
+            if message.follows:
+                source.follow(message.values, message.step_ns)
+                continue
+            source.unstamped = message.fault
+            time_ns = message.time_ns
+            if not message.fault:
+                time_ns += source.offset_ns
+                self._skew_ns = message.stamp_ns + source.offset_ns - message.arrival_ns
+            if message.new_lead:
+                source.change_lead(time_ns)
+            self._place(source, time_ns, message.values)
+
+    def _place(self, source: Source, time_ns: int, values: Sequence[float]) -> None:
+        if source.jumps(time_ns):
+            self._collect()
+            self._restart()
+        source.push(time_ns, values)
+        if len(self.sources) > 1 and source.next is not None:
+            self._keep_together(source, source.next)
 
     def _restart(self) -> None:
         self.jumps += 1

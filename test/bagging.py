@@ -1,0 +1,52 @@
+"""Messages and bags for the tests, written with rosbags."""
+
+import numpy as np
+from rosbags import rosbag2
+
+from spike_core.recordings.bag_file import standard_types
+from spike_core.recordings.recording import SECOND
+
+STORE = standard_types()
+FIELD, JOINTS = "sensor_msgs/msg/MagneticField", "sensor_msgs/msg/JointState"
+START, MS = 1_700_000_000 * SECOND, SECOND // 1000
+
+
+def time_of(time_ns):
+    return STORE.types["builtin_interfaces/msg/Time"](*divmod(time_ns, SECOND))
+
+
+def vector(x=0.0, y=0.0, z=0.0):
+    return STORE.types["geometry_msgs/msg/Vector3"](x, y, z)
+
+
+def pack(kind, *fields, store=STORE):
+    return bytes(store.serialize_cdr(store.types[kind](*fields), kind))
+
+
+def stamped(kind, stamp_ns, *fields):
+    return pack(kind, STORE.types["std_msgs/msg/Header"](time_of(stamp_ns), ""), *fields)
+
+
+def field(stamp_ns, x):
+    return stamped(FIELD, stamp_ns, vector(x), np.zeros(9))
+
+
+def joints(stamp_ns, **positions):
+    values, none = np.array([*positions.values()], float), np.zeros(0)
+    return stamped(JOINTS, stamp_ns, [*positions], values, none, none)
+
+
+def write(path, messages, storage="SQLITE3", compression=None, store=STORE):
+    """`messages` holds (topic, type, arrival time, CDR)."""
+    writer = rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage])
+    if compression:
+        writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
+    with writer:
+        kinds = {topic: kind for topic, kind, _, _ in messages}
+        connections = {
+            topic: writer.add_connection(topic, kind, typestore=store)
+            for topic, kind in kinds.items()
+        }
+        for topic, _, time_ns, data in sorted(messages, key=lambda m: m[2]):
+            writer.write(connections[topic], time_ns, data)
+    return path
