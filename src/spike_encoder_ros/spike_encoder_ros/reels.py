@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,6 @@ from spike_core.recordings.channels import split_channel
 from spike_core.recordings.load import Reading, is_bag, load_data
 from spike_core.recordings.outputs import playable
 from spike_core.recordings.playback import Event, Playback
-from spike_core.recordings.recording import DEFAULT_RATE
 from spike_core.recordings.text import blaming
 from spike_node_base.node import DEEP, QUEUE_DEPTH
 
@@ -26,14 +26,20 @@ class Reel(NamedTuple):
 
 def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
     path = Path(os.path.expanduser(settings.dataset))
-    reading = Reading(rate=settings.sample_rate, fallback_rate=DEFAULT_RATE)
+    reading = Reading(
+        rate=settings.sample_rate,
+        time=settings.time_column,
+        time_unit=settings.time_unit,
+        label_column=settings.label_column,
+        keep=settings.keep_columns,
+        drop=settings.drop_columns,
+        encoding=settings.text_encoding,
+    )
     if model_path:
         from spike_core.formats.model_file import load_model
 
         frontend = load_model(model_path).frontend
-        reading = Reading(
-            rate=settings.sample_rate, channels=frontend.channels, fallback_rate=frontend.tick_rate
-        )
+        reading = replace(reading, channels=frontend.channels, fallback_rate=frontend.tick_rate)
     if is_bag(path):
         return _bag_reel(path, reading.channels)
     playback = Playback(load_data(path, settings.split.upper(), reading), reading.channels)

@@ -123,6 +123,12 @@ class ReplaySettings(Settings):
     sample_rate: float = setting(
         0.0, "Of tables and arrays. 0 takes the file's, or else the model's.", 0, limits.TICK_RATE
     )
+    time_column: str = setting("", "Of a table, as `spike --time`.")
+    time_unit: str = setting("", "Of that column: s, ms, us, ns, or a number of seconds.")
+    label_column: str = setting("", "Of a table, or none.")
+    keep_columns: tuple[str, ...] = setting((), "Columns that are channels, as `spike --keep`.")
+    drop_columns: tuple[str, ...] = setting((), "Columns to leave out.")
+    text_encoding: str = setting("", "Of text files that are not UTF-8.")
     wait_s: float = setting(30.0, "The longest wait for subscribers before playing.", 0, 3600)
     publish_clock: bool = setting(False, "Publish the data's time on `/clock`.")
 

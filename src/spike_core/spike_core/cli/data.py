@@ -12,7 +12,7 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.files import atomic_write
 from spike_core.cli.console import note, open_data, open_model, show
 from spike_core.formats.model_file import HEADER, load_model
-from spike_core.recordings.load import Reading, is_bag, is_data, load_data, split_of
+from spike_core.recordings.load import SPREADSHEETS, Reading, is_bag, is_data, load_data, split_of
 from spike_core.recordings.text import blaming
 from spike_core.reports.describe import describe_data, describe_model
 from spike_core.runtime import offline
@@ -79,7 +79,7 @@ def convert(data: Path, output: Path, reading: Reading, split: str) -> None:
 
 def _is_model(path: Path) -> bool:
     if not is_data(path):
-        return True
+        return path.suffix.lower() not in SPREADSHEETS
     with blaming(path):
         return zipfile.is_zipfile(path) and zipfile.Path(path, HEADER).exists()
 

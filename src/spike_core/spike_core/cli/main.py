@@ -24,7 +24,7 @@ app = typer.Typer(
 
 # A command's `reading` is a `Reading`, whose module needs NumPy and so is not imported here.
 Reading = Any
-_LABEL_OPTIONS = ("labels",)
+_LABEL_OPTIONS = ("labels", "label_times", "label_unit")
 
 
 def command(*without: str) -> Callable[[Command], Command]:

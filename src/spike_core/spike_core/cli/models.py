@@ -32,11 +32,8 @@ def train(
     recordings = open_data(data, "TRAIN", reading, encoder)
     if not any(recording.intervals for recording in recordings):
         raise SpikeError(
-            f"{data}: it has no labels: give --labels, or put it in a folder per class"
+            f"{data}: it has no labels: give --labels or --label-column, or put it in a folder per class"
         )
-    if not recordings[0].timed and not recordings[0].segments:
-        rate = encoder.frontend.tick_rate if encoder else reading.fallback_rate
-        note(f"The data has no times: taking {rate:g} Hz. --rate sets that.")
     with progress_bars() as progress:
         model = training.train(recordings, values, progress, encoder)
     save_model(model, output)

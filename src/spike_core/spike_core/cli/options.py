@@ -49,10 +49,30 @@ HistoryName = Annotated[
 ]
 ModelDir = Annotated[str, typer.Option(help="The classifier's model_dir, if that is set.")]
 
+
+def _text(metavar: str, text: str) -> tuple[Any, Any]:
+    return Annotated[str, typer.Option(metavar=metavar, help=text)], ""
+
+
+def _columns(text: str) -> tuple[Any, Any]:
+    option = typer.Option(metavar="COLUMN", help=f"{text} May be repeated, and may hold *.")
+    return Annotated[list[str] | None, option], None
+
+
 # The options of every command that reads data, by their fields in `Reading`, with their defaults.
 READING: dict[str, tuple[Any, Any]] = {
     "topics": (Topics, None),
     "labels": (Labels, ""),
     "rate": (Rate, 0),
     "segments": (Segments, False),
+    "time": _text("COLUMN", "A table's time column, by name or by number from 1."),
+    "time_unit": _text("UNIT", "Of that column: s, ms, us, ns, or a number of seconds."),
+    "label_column": _text("COLUMN", "A table's column of labels, or none."),
+    "label_times": _text(
+        "clock|start", "Whether --labels are on the data's clock or from its start."
+    ),
+    "label_unit": _text("UNIT", "Of the times in --labels, if not seconds."),
+    "keep": _columns("A column that is a channel, whatever it looks like."),
+    "drop": _columns("A column to leave out."),
+    "encoding": _text("NAME", "Of text files that are not UTF-8, such as cp1252 or utf-16."),
 }

@@ -1,137 +1,144 @@
-"""Finding the table in a text file as people save it: separator, header and decimal mark."""
+"""A text file's rows as columns, with an account of every line that is not a row."""
 
 import csv
-import re
-from collections import Counter
-from itertools import islice
+import io
+from array import array
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
-from spike_core.base import limits
-from spike_core.base.errors import SpikeError
+import numpy as np
+
+from spike_core.base.errors import SpikeError, listing
+from spike_core.recordings.columns import Column
+from spike_core.recordings.layout import COMMENT, Layout, count_values, find_layout
+from spike_core.recordings.serial_logs import is_serial_log, serial_rows
 from spike_core.recordings.text import open_text
 
-if TYPE_CHECKING:
+_HEAD_LINES = 100
+_BLOCK_LINES = 4096
+_BLANK = ' \t;,|\r\n"'
+
+Lines = Iterator[tuple[int, str]]  # with their numbers, from 1
+
+
+@dataclass
+class Table:
+    columns: list[Column] = field(default_factory=list)
+    title: str = ""  # the text above the rows, but for the header
+    # These hold line numbers.
+    text_lines: list[int] = field(default_factory=list)
+    header_repeats: list[int] = field(default_factory=list)
+    misfits: dict[int, int] = field(default_factory=dict)  # with their numbers of cells
+
+    @property
+    def named(self) -> bool:
+        return any(column.name for column in self.columns)
+
+    def refuse_misfits(self, allowed: int) -> None:
+        if len(self.misfits) > allowed:
+            line, cells = next(iter(self.misfits.items()))
+            raise SpikeError(f"line {line} has {cells} cells, and the table {len(self.columns)}")
+
+    def remarks(self, name: str) -> Iterator[str]:
+        if self.text_lines:
+            yield f"left out, as titles or comments: line {listing(map(str, self.text_lines))}"
+        if self.misfits:
+            yield f"left out of {name}, as cut or garbled: line {listing(map(str, self.misfits))}"
+
+
+def read_names(path: Path, encoding: str) -> list[str]:
+    with open_text(path, encoding) as file:
+        return _start(enumerate(file, 1))[0].names
+
+
+def read_cells(path: Path, encoding: str) -> Table:
     import pandas as pd
 
-_SEPARATORS = "\t;|, "  # in a tie, the comma is more likely a decimal mark
-_NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
-_CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[T ])?\d+:\d\d\S*")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # but not a spreadsheet's #DIV/0!
-_SNIFFED_LINES = 100
-
-
-class Layout(NamedTuple):
-    separator: str
-    decimal: str
-    names: list[str]  # empty if there is no header
-    first_line: int  # of the data, from 0
-    width: int
-
-
-def read_cells(path: Path) -> tuple["pd.DataFrame", Layout]:
-    """The rows that are not empty, indexed by their line numbers."""
-    import pandas as pd
-
-    layout = find_layout(path)
-    with open_text(path) as file:
-        for _ in range(layout.first_line):
-            file.readline()
-        frame = pd.read_csv(
-            file,
-            sep=r"\s+" if layout.separator == " " else layout.separator,
-            decimal=layout.decimal,
-            names=range(layout.width),
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            keep_default_na=False,  # a class may be named None or NA
-            na_values=[""],
-            low_memory=False,
-        )
-    if not isinstance(frame.index, pd.RangeIndex):
-        raise SpikeError(f"line {layout.first_line + 1} has more cells than the rest")
-    frame.index += layout.first_line + 1
-    if not pd.api.types.is_numeric_dtype(frame[0]):
-        frame = frame[~frame[0].astype(str).str.match(_COMMENT.pattern)]
-    return frame.dropna(how="all"), layout
-
-
-def find_layout(path: Path) -> Layout:
-    with open_text(path) as file:
-        head = enumerate(iter(lambda: file.readline(2**20), ""))
-        lines = dict(islice(((n, x) for n, x in head if x.strip(' \t;,|\r\n"')), _SNIFFED_LINES))
-    splits = [(mark, {n: _split(x, mark) for n, x in lines.items()}) for mark in _SEPARATORS]
-    separator, rows = max(splits, key=lambda split: _fit(list(split[1].values())))
-    data = {
-        n: row
-        for n, row in rows.items()
-        if any(map(_is_value, row)) and not _COMMENT.match(lines[n])
-    }
-    if not data:
-        raise SpikeError("it holds no rows of numbers")
-    width, values = Counter((len(r), _count_values(r)) for r in data.values()).most_common(1)[0][0]
-    limits.require("columns", width, limits.CHANNELS + 16)
-    first = next(
-        n for n, row in data.items() if _count_values(row) >= min(values, 2) and _is_data(row)
+    table, text, numbers = Table(), io.BytesIO(), array("q")
+    with open_text(path, encoding) as file:
+        layout, above, lines = _start(enumerate(file, 1))
+        header = above.pop(layout.header_line or 0, "")
+        table.title, table.text_lines = "".join(above.values()), list(above)
+        while block := dict(islice(lines, _BLOCK_LINES)):
+            if not _all_rows(block.values(), layout, header):
+                block = dict(_rows(iter(block.items()), lines, layout, header, table))
+            numbers.extend(block)
+            text.write("".join(block.values()).encode())
+    if not numbers:
+        raise SpikeError(f"its header has {layout.width} names, and no row has as many cells")
+    text.seek(0)
+    frame = pd.read_csv(
+        text,
+        sep=r"\s+" if layout.separator == " " else layout.separator,
+        decimal=layout.decimal,
+        names=range(layout.width),
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        keep_default_na=False,  # a class may be named None or NA
+        na_values=[""],
+        low_memory=False,
     )
-    names = _header([row for n, row in rows.items() if n < first], width, values)
-    if not names and width > 2 and [c for c in data[first] if c] == [str(i) for i in range(values)]:
-        names, first = [c and f"data.{c}" for c in data[first]], first + 1  # as pandas writes it
-    cells = [
-        cell for n, row in data.items() if n >= first for cell in row if _NUMBER.fullmatch(cell)
+    text.close()
+    if len(frame) != len(numbers) or not isinstance(frame.index, pd.RangeIndex):
+        raise SpikeError("its quotation marks do not pair up")
+    frame.index = np.array(numbers)
+    frame = frame.dropna(how="all")
+    names, units = dict(enumerate(layout.names)), dict(enumerate(layout.units))
+    table.columns = [
+        Column(n + 1, names.get(n, ""), units.get(n, ""), frame[n], layout.decimal)
+        for n in range(layout.width)
     ]
-    decimal = "," if any("," in cell for cell in cells) else "."
-    width = max(len(names), *(len(row) for n, row in rows.items() if n >= first - 1))
-    return Layout(
-        separator, decimal, names + [""] * (width - len(names)) if names else [], first, width
-    )
+    return table
 
 
-def _split(line: str, separator: str) -> list[str]:
-    text = " ".join(line.split()) if separator == " " else line
-    return [
-        cell.strip()
-        for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    ]
+def _start(lines: Lines) -> tuple[Layout, dict[int, str], Lines]:
+    """The layout, the lines above the first row, and the lines from there on."""
+    head = dict(islice(((n, line) for n, line in lines if line.strip(_BLANK)), _HEAD_LINES))
+    if is_serial_log(list(head.values())):
+        names, as_row = serial_rows(list(head.values()))
+        head = {n: as_row(line) for n, line in head.items()}
+        lines = ((n, as_row(line)) for n, line in lines if line.strip())
+        first = next((n for n, line in head.items() if not COMMENT.match(line)), 1)
+        layout = Layout(";", ".", head[first].count(";") + 1, first, names, [], None)
+    else:
+        layout = find_layout(head)
+    above = {n: head.pop(n) for n in list(head) if n < layout.first_line}
+    return layout, above, chain(head.items(), lines)
 
 
-def _is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell) or _CLOCK.fullmatch(cell))
+def _all_rows(lines: Collection[str], layout: Layout, header: str) -> bool:
+    """A quick check that spares most blocks of a large file the look at each line."""
+    text = "".join(lines)
+    if any(mark in text for mark in ('"', "#", "%", "//", header or "#")):
+        return False
+    if layout.separator == " ":
+        return set(map(len, map(str.split, lines))) == {layout.width}
+    return set(map(str.count, lines, repeat(layout.separator))) == {layout.width - 1}
 
 
-def _count_values(row: list[str]) -> int:
-    return sum(map(_is_value, row))
-
-
-def _is_data(row: list[str]) -> bool:
-    return 3 * _count_values(row) >= sum(map(bool, row))
-
-
-def _fit(rows: list[list[str]]) -> tuple[bool, bool, float]:
-    """How well a separator does: are there numbers, do rows agree, and how many cells parse?"""
-    data = [row for row in rows if any(map(_is_value, row))]
-    if not data:
-        return False, False, 0
-    width, count = Counter(map(len, data)).most_common(1)[0]
-    texts = [row for row in rows if not any(map(_is_value, row))]
-    header_agrees = not texts or any(abs(len(row) - width) <= (width > 2) for row in texts)
-    cells = [cell for row in data for cell in row if cell]
-    mixed = sum(bool(re.search(r"\d[;\t|]|[;\t|]\d", cell)) for cell in cells)
-    sound = 2 * len(data) >= len(rows) - 4 and 10 * mixed <= len(data)
-    return (
-        sound,
-        count > 0.8 * len(data) and (header_agrees or width > 2),
-        sum(map(_is_value, cells)),
-    )
-
-
-def _header(rows: list[list[str]], width: int, values: int) -> list[str]:
-    """The first full row of distinct names: a title is not full, and units come later."""
-    for row in rows:
-        names = [name.lstrip("#% ") for name in row]
-        if abs(len(row) - width) <= 1 and sum(map(bool, names)) >= max(values - 1, min(width, 2)):
-            repeated = [name for name, count in Counter(filter(None, names)).items() if count > 1]
-            if repeated:
-                raise SpikeError(f"two columns are named {repeated[0]!r}")
-            return names
-    return []
+def _rows(block: Lines, later: Lines, layout: Layout, header: str, table: Table) -> Lines:
+    """The lines of a block that are rows. The others are entered in `table`."""
+    separator, width = layout.separator, layout.width
+    for number, line in block:
+        count = len(line.split()) if separator == " " else line.count(separator) + 1
+        if line == header:
+            table.header_repeats.append(number)
+        elif COMMENT.match(line):
+            table.text_lines.append(number)
+        elif count == width and line.count('"') % 2 == 0:
+            yield number, line
+        elif line.strip(_BLANK):
+            # A quoted cell may hold the separator, or go on in the next line.
+            first = " ".join(line.split()) if separator == " " else line
+            rest = chain([first], (other for _, other in chain(block, later)))
+            cells = next(csv.reader(rest, delimiter=separator, skipinitialspace=True))
+            least = width - (layout.open_ended and line.endswith("\n"))
+            if len(cells) >= least and not "".join(cells[width:]).strip():
+                quoted = ('"' + cell.replace('"', '""') + '"' for cell in cells[:width])
+                yield number, separator.join(quoted) + "\n"
+            elif count_values([cell.strip() for cell in cells]):
+                table.misfits[number] = len(cells)
+            else:
+                table.text_lines.append(number)

@@ -9,10 +9,12 @@ IMU_FIELDS = tuple(
     f"{v}.{axis}" for v in ("linear_acceleration", "angular_velocity") for axis in "xyz"
 )
 
+# EuRoC writes a_RS_S_x and w_RS_S_x.
 _COLUMN_NAMES = (
-    (r"a|acc|accel|acceleration|accelerometer|linearacceleration", "linear_acceleration"),
-    (r"w|g|gyr|gyro|gyroscope|omega|angularvelocity", "angular_velocity"),
+    (r"a|acc|accel|acceleration|accelerometer|linearacceleration|arss", "linear_acceleration"),
+    (r"w|g|gyr|gyro|gyroscope|omega|angularvelocity|wrss", "angular_velocity"),
 )
+_PX4_NAMES = {"accelerometer_m_s2": "linear_acceleration", "gyro_rad": "angular_velocity"}
 # How much these move on a robot, in SI units.
 _TYPICAL_SIZES = {"linear_acceleration": 1.0, "angular_velocity": 0.3}
 
@@ -29,6 +31,8 @@ def split_channel(channel: str) -> tuple[str, str]:
 
 def column_field(column: str) -> str:
     """A column's field name: the Imu message's for the usual IMU names, else its own."""
+    if (px4 := re.fullmatch(r"(\w+)[.\[]([012])\]?", column)) and px4[1] in _PX4_NAMES:
+        return f"{_PX4_NAMES[px4[1]]}.{'xyz'[int(px4[2])]}"
     bare = re.sub(r"[\s._-]", "", re.sub(r"[(\[].*", "", column.lower()))
     for pattern, vector in _COLUMN_NAMES:
         if match := re.fullmatch(f"(?:{pattern})([xyz])", bare):
@@ -62,22 +66,32 @@ def match_channels(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
         by_field.setdefault(_field_key(channel), []).append(index)
     found = [_candidates(channel, offered, by_field) for channel in wanted]
     if all(len(places) == 1 for places in found) and len({p[0] for p in found}) == len(found):
-        if not _unnamed(wanted) or len(wanted) == len(offered):
+        if not is_unnamed(wanted) or len(wanted) == len(offered):
             return [places[0] for places in found]
     elif all(found):
         topics = sorted({split_channel(offered[p])[0] for places in found for p in places})
         raise SpikeError(f"the model's channels fit {listing(topics)} in more than one way")
-    if len(wanted) == len(offered) and (_unnamed(wanted) or _unnamed(offered)):
+    if len(wanted) == len(offered) and (is_unnamed(wanted) or is_unnamed(offered)):
         return list(range(len(wanted)))
-    if _unnamed(wanted) or _unnamed(offered):
+    if is_unnamed(wanted) or is_unnamed(offered):
         raise SpikeError(f"the model takes {len(wanted)} channels, and there are {len(offered)}")
     missing = [channel for channel, places in zip(wanted, found, strict=True) if not places]
     raise SpikeError(f"the model needs {listing(missing)}, and there is only {listing(offered)}")
 
 
+def selects(selector: str, channel: str) -> bool:
+    """Whether `topic`, `topic:field` or `:field` means this channel, or a vector that holds it."""
+    topic, _, field = selector.partition(":")
+    if topic and topic.strip("/") != split_channel(channel)[0].strip("/"):
+        return False
+    return not field or f"{_field_key(channel)}.".startswith(f"{_field_key(column_field(field))}.")
+
+
 def _candidates(channel: str, offered: Sequence[str], by_field: dict[str, list[int]]) -> list[int]:
     """Of the channels with this field, those whose topic shares the longest ending."""
     places = by_field.get(_field_key(channel), [])
+    spelled = split_channel(channel)[1].casefold()
+    places = [p for p in places if split_channel(offered[p])[1].casefold() == spelled] or places
     path = split_channel(channel)[0].split("/")[::-1]
     shared = [_shared_start(path, split_channel(offered[p])[0].split("/")[::-1]) for p in places]
     return [place for place, count in zip(places, shared, strict=True) if count == max(shared)]
@@ -89,8 +103,10 @@ def _shared_start(a: list[str], b: list[str]) -> int:
 
 
 def _field_key(channel: str) -> str:
-    return split_channel(channel)[1].casefold()
+    """The same for every spelling of one field, such as `acc_x` and `linear_acceleration.x`."""
+    field = column_field(split_channel(channel)[1].removeprefix("field."))
+    return re.sub(r"\[(\d+)\]", r".\1", field).replace(" ", "_").casefold()
 
 
-def _unnamed(channels: Sequence[str]) -> bool:
+def is_unnamed(channels: Sequence[str]) -> bool:
     return all(re.fullmatch(r"data\.\d+", split_channel(channel)[1]) for channel in channels)

@@ -1,98 +1,130 @@
-"""A table's columns as numbers, times and names."""
+"""One column of a table: its cells as numbers or as class names, and what became of it."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spike_core.base.arrays import Array
-from spike_core.base.errors import SpikeError
-from spike_core.recordings.recording import SECOND
+from spike_core.base.errors import SpikeError, listing, suggestion
+from spike_core.base.names import folded
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "?", "-")
-_UNITS = {
-    r"ns|nsecs?|nanos(econds?)?": 1,
-    r"us|µs|usecs?|micros(econds?)?": 1000,
-    r"ms|msecs?|millis(econds?)?": 1_000_000,
-    r"s|secs?|seconds?": SECOND,
-}
+_SAMPLE = 100  # cells that are enough to judge a column by
+_WITH_UNIT = r"[+-]?[\d.,' ]*\d ?[^\w\s.:-]*[^\W\d]{0,4}$"
+
+
+@dataclass(eq=False)
+class Column:
+    place: int  # from 1
+    name: str  # empty if the header gives none
+    unit: str  # from a row of units under the header
+    cells: "pd.Series"  # indexed by line number
+    decimal: str
+    channel: str = ""  # its name as a channel
+    kept: bool = False  # the user or the model wants it as a channel, whatever it looks like
+    left_out: str = ""  # why it is no channel
+
+    def __str__(self) -> str:
+        return self.name or str(self.place)
+
+    @cached_property
+    def key(self) -> str:
+        return " ".join(words(self.name))
+
+    @cached_property
+    def parsed(self) -> tuple[Array, Array]:
+        """The numbers, and which cells hold text instead."""
+        import pandas as pd
+
+        if pd.api.types.is_numeric_dtype(self.cells):
+            return self.cells.to_numpy(np.float64), np.zeros(len(self.cells), bool)
+        codes, distinct = pd.factorize(self.cells.fillna(""))
+        if len(distinct) > _SAMPLE and all(":" in str(cell) for cell in distinct[-_SAMPLE:]):
+            return np.full(len(codes), np.nan), np.ones(len(codes), bool)  # dates, and slow to try
+        text = pd.Series(distinct).astype(str).str.strip().str.lower().str.replace("\u2212", "-")
+        text = text.replace({"true": "1", "false": "0"})
+        text = text.str.replace("(\\d)[ '\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
+        if self.decimal == ",":  # swapped, so that a stray point is not read as a decimal mark
+            text = text.str.translate(str.maketrans(",.", ".,"))
+        wrong = pd.to_numeric(text, errors="coerce").isna()
+        values = text.mask(wrong, "nan").to_numpy(object).astype(np.float64)
+        return values[codes], (wrong & ~text.isin(_MISSING)).to_numpy(bool)[codes]
+
+    @property
+    def values(self) -> Array:
+        """NaN where a cell holds no number."""
+        return self.parsed[0]
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Not so for numbers with a stray word among them, or with units behind them."""
+        values, wrong = self.parsed
+        if not wrong.any() or np.isfinite(values).any():
+            return False
+        return not self.cells[wrong][:_SAMPLE].astype(str).str.strip().str.match(_WITH_UNIT).all()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.parsed[1].any() and bool(np.isnan(self.values).all())
+
+    @cached_property
+    def is_whole(self) -> bool:
+        values = self.values[np.isfinite(self.values)]
+        return bool(len(values) and (values == np.floor(values)).all())
+
+    def numbers(self, advice: str = "") -> Array:
+        values, wrong = self.parsed
+        if wrong.any():
+            line = self.cells.index[wrong.argmax()]
+            cause = f"{self.cells[line]!r} in column {self} is not a number"
+            raise SpikeError(f"line {line}: {cause}{advice}")
+        return values
+
+    def classes(self) -> Array:
+        """A name for each row, or "". 3.0 is the 3 that a gap in the column has made a float."""
+        codes, distinct = self.cells.factorize()
+        texts = (int(c) if isinstance(c, float) and c.is_integer() else c for c in distinct)
+        names = [unicodedata.normalize("NFC", str(text)).strip() for text in texts]
+        spellings: dict[str, str] = {}
+        for name in names:
+            first = spellings.setdefault(folded(name), name)
+            if first != name and len(name) > 1:  # single letters may well be classes of their own
+                raise SpikeError(
+                    f"the labels {first!r} and {name!r} look like one class: spell them alike"
+                )
+        return np.array([*names, ""], object)[codes]
+
+    def steps(self) -> Array:
+        with np.errstate(invalid="ignore", over="ignore"):  # between infinite values
+            return np.diff(self.values)
+
+    def changes(self) -> Array:
+        """For each row but the first, whether it differs from the one before."""
+        return np.asarray(np.diff(self.cells.factorize()[0]) != 0)
 
 
 def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def numbers(column: "pd.Series", name: str, decimal: str) -> Array | None:
-    """None for a column of text. A stray word among numbers is an error."""
-    import pandas as pd
-
-    if pd.api.types.is_numeric_dtype(column):
-        return np.asarray(column.to_numpy(np.float64))
-    text = column.fillna("").astype(str).str.strip().str.replace("\u2212", "-")
-    missing = text.str.lower().isin(_MISSING)
-    if decimal == ",":  # swapped, so that a stray point is refused, not read as a decimal mark
-        text = text.str.translate(str.maketrans(",.", ".,"))
-    wrong = pd.to_numeric(text, errors="coerce").isna() & ~missing
-    if not wrong.any():
-        return np.asarray(text.mask(missing, "nan").to_numpy(str).astype(np.float64))
-    if (wrong | missing).all() and not text.str.match(r"[+-]?[\d.,' ]+\W*\w{0,4}$").any():
-        return None
-    line = wrong.idxmax()
-    raise SpikeError(f"line {line}: {column[line]!r} in column {name} is not a number")
-
-
-def times_ns(column: "pd.Series", name: str, decimal: str) -> Array:
-    """From dates, from h:mm:ss, or from numbers in the unit that the name or their size shows."""
-    import pandas as pd
-
-    if column.isna().any():
-        raise SpikeError(f"line {column.isna().idxmax()}: column {name} is empty")
-    first = str(column.iloc[0]).strip()
-    if re.match(r"\d{4}-\d\d-\d\d", first):
-        dates = pd.to_datetime(column.str.replace(",", "."), format="ISO8601", utc=True)
-        return np.asarray(dates.dt.tz_localize(None).to_numpy("datetime64[ns]").astype(np.int64))
-    if ":" in first:
-        parts = (str(cell).replace(",", ".").split(":")[::-1] for cell in column)
-        values: Array | None = np.array(
-            [sum(float(x) * 60**n for n, x in enumerate(p)) for p in parts]
-        )
-    else:
-        values = numbers(column, name, decimal)
-    if values is None or not np.isfinite(values).all():
-        raise SpikeError(f"column {name} holds {first!r}; times are numbers or ISO 8601 dates")
-    size = float(np.abs(values).max())
-    # Since 1970, each unit gives numbers of a size of its own.
-    unit = time_unit(name) or next((u for u in _UNITS.values() if size * u > 1e17), SECOND)
-    if size * unit > 9e18:
-        raise SpikeError(f"column {name} holds {size:g}, which is no time")
-    whole = np.floor(values)
-    return np.asarray(
-        whole.astype(np.int64) * unit + np.round((values - whole) * unit).astype(np.int64)
+def find_columns(columns: Sequence[Column], pattern: str) -> list[Column]:
+    """Those that the user means by a name, a number from 1, or a name with wildcards."""
+    found = (
+        [c for c in columns if pattern in (c.name, c.channel)]
+        or [c for c in columns if pattern == str(c.place)]
+        or [c for c in columns if fnmatchcase(c.name.lower(), pattern.lower())]
     )
-
-
-def time_unit(name: str) -> int:
-    """Nanoseconds in the unit that a column's name gives, or 0."""
-    named = (u for word in words(name) for p, u in _UNITS.items() if re.fullmatch(p, word))
-    return next(named, 0)
-
-
-def names(column: "pd.Series") -> list[str]:
-    """Class names, where 3.0 is the 3 that a gap in the column has made a float."""
-    cells = column.astype(object).where(column.notna(), "")
-    texts = [f"{int(c)}" if isinstance(c, float) and c.is_integer() else str(c) for c in cells]
-    cleaned = {text: unicodedata.normalize("NFC", text).strip() for text in dict.fromkeys(texts)}
-    spellings: dict[str, str] = {}
-    for name in cleaned.values():
-        first = spellings.setdefault(
-            unicodedata.normalize("NFKC", name).casefold().rstrip("."), name
-        )
-        if first != name and len(name) > 1:  # single letters may well be classes of their own
-            raise SpikeError(
-                f"the labels {first!r} and {name!r} look like one class: spell them alike"
-            )
-    return [cleaned[text] for text in texts]
+    if not found:
+        names = list(map(str, columns))
+        hint = suggestion(pattern, names) or f", only {listing(names)}"
+        raise SpikeError(f"there is no column {pattern}{hint}")
+    return found

@@ -1,57 +1,57 @@
-"""Labels for recordings: from a table of intervals, or from a name on every row."""
+"""Labels laid on recordings: from a table of intervals, or from a name on every row."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
+from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError, listing
-from spike_core.recordings import columns
-from spike_core.recordings.cells import read_cells
+from spike_core.recordings.label_tables import read_label_table
+from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import SECOND, Interval, Recording
+from spike_core.recordings.times import SINCE_1970_NS
 
-_ROLES = {
-    "start": ("start", "begin", "from", "first", "onset"),
-    "end": ("end", "stop", "to", "last", "offset"),
-    "recording": ("recording", "file", "bag", "run", "filename"),
-    "label": ("label", "class", "activity", "terrain", "name"),
-}
+_ORIGINS = {"clock": "are on the recording's own clock", "start": "count from the first sample"}
+_NEGLIGIBLE_NS = SECOND // 10  # nobody sets a label more exactly
 
 
-def intervals_of_rows(recording: Recording, labels: Sequence[str]) -> Recording:
-    """`labels` has a name for each sample of the first series, or "" for none."""
-    edges, intervals, row = [*recording.series[0].times_ns.tolist(), recording.extent.end_ns], [], 0
-    for label, run in groupby(labels):
-        first, row = row, row + len(list(run))
-        if label:
-            intervals.append(Interval(edges[first], edges[row], label))
-    return replace(recording, intervals=tuple(sorted(intervals)))
+def intervals_of_rows(recording: Recording, times_ns: Array, labels: Array) -> Recording:
+    """`labels` has a name for each of the times, or "" for none."""
+    edges = np.maximum.accumulate(np.append(times_ns, recording.extent.end_ns))
+    changes = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist(), len(labels)]
+    runs = (Interval(int(edges[a]), int(edges[b]), str(labels[a])) for a, b in pairwise(changes))
+    return replace(recording, intervals=tuple(i for i in runs if i.label and i.end_ns > i.start_ns))
 
 
-def apply_label_table(recordings: Sequence[Recording], path: Path) -> list[Recording]:
-    frame, layout = read_cells(path)
-    header = layout.names or ["start", "end", "label"]
-    at = {role: _find(header, names) for role, names in _ROLES.items()}
-    if None in (at["start"], at["end"], at["label"]) or frame.shape[1] < 3:
-        raise SpikeError(f"it needs the columns start, end and label, and has {listing(header)}")
-    starts, ends = (
-        columns.times_ns(frame[at[role]], header[at[role] or 0], layout.decimal).tolist()
-        for role in ("start", "end")
-    )
-    rows = list(map(Interval, starts, ends, columns.names(frame[at["label"]])))
-    for line, row in zip(frame.index, rows, strict=True):
-        if row.end_ns <= row.start_ns:
-            raise SpikeError(f"line {line}: the end is not after the start")
-    if at["recording"] is None:
+def apply_label_table(
+    recordings: Sequence[Recording], path: Path, reading: Reading
+) -> list[Recording]:
+    rows, owners, remarks = read_label_table(path, reading)
+    if not owners:
         if len(recordings) > 1:
             raise SpikeError("there are several recordings, so it needs a column `recording`")
-        return [_with_intervals(recordings[0], rows)]
+        owners = [recordings[0].name] * len(rows)
     own: dict[str, list[Interval]] = {}
-    for owner, row in zip(columns.names(frame[at["recording"]]), rows, strict=True):
-        own.setdefault(_stem(owner), []).append(row)
-    if not own.keys() & {_stem(recording.name) for recording in recordings}:
+    for owner, row in zip(owners, rows, strict=True):
+        own.setdefault(_key(owner), []).append(row)
+    names = [_key(recording.name) for recording in recordings]
+    loose = [key for key in own if key not in names]
+    keys = [name if name in own else _most_alike(name, loose) for name in names]
+    strangers = [key for key in own if key not in keys]
+    if not any(keys):
         raise SpikeError(f"it names {listing(own)}, and none of the recordings")
-    return [_with_intervals(r, own.get(_stem(r.name), [])) for r in recordings]
+    if strangers:
+        remarks.append(
+            f"{path.name} also labels {listing(strangers)}, which the data does not hold"
+        )
+    return [
+        _with_intervals(recording.remarked(*remarks), own.get(key, []), reading.label_times)
+        for recording, key in zip(recordings, keys, strict=True)
+    ]
 
 
 def in_order(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
@@ -61,22 +61,29 @@ def in_order(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
     return tuple(i for i in cut + ordered[-1:] if i.end_ns > i.start_ns)
 
 
-def _find(header: Sequence[str], names: Sequence[str]) -> int | None:
-    found = (i for name in names for i, title in enumerate(header) if name in columns.words(title))
-    return next(found, None)
+def _key(name: str) -> str:
+    """A path without its suffix."""
+    return re.sub(
+        r"(\.[A-Za-z]\w*)?(\.gz)?(?=(#\d+)?$)", "", name.replace("\\", "/").rstrip("/"), count=1
+    )
 
 
-def _stem(name: str) -> str:
-    path = Path(name.removesuffix(".gz"))
-    return path.stem if path.suffix[1:2].isalpha() else path.name
+def _most_alike(path: str, others: Iterable[str]) -> str:
+    """The table may give a recording with other folders, or none."""
+    alike = [other for other in others if Path(other).name == Path(path).name]
+    return max(alike, key=lambda other: len({*Path(other).parts} & {*Path(path).parts}), default="")
 
 
-def _with_intervals(recording: Recording, rows: list[Interval]) -> Recording:
-    rows = sorted(row for row in rows if row.label)
+def _with_intervals(recording: Recording, rows: list[Interval], origin: str) -> Recording:
+    rows = sorted(rows)
     for a, b in pairwise(rows):
         if b.start_ns < a.end_ns and a.label != b.label:
             raise SpikeError(f"{a.label!r} and {b.label!r} overlap at {b.start_ns / SECOND:g}")
-    start_ns, end_ns, _ = recording.extent
+    if not rows:
+        return replace(recording, intervals=()).remarked(
+            f"the table has no labels for {recording.name}"
+        )
+    start_ns, end_ns, _ = extent = recording.extent
     if not recording.timed:  # with no clock, the numbers count samples
         period = (end_ns - start_ns) // len(recording.series[0].samples)
         if any(row.start_ns % SECOND or row.end_ns % SECOND for row in rows):
@@ -84,8 +91,45 @@ def _with_intervals(recording: Recording, rows: list[Interval]) -> Recording:
                 f"its times are in seconds, and {recording.name} has none: give --rate"
             )
         rows = [Interval(a // SECOND * period, b // SECOND * period, name) for a, b, name in rows]
-    elif rows and rows[-1].end_ns <= start_ns:  # counted from the recording's start
-        rows = [Interval(a + start_ns, b + start_ns, name) for a, b, name in rows]
-    if rows and not any(row.start_ns < end_ns and row.end_ns > start_ns for row in rows):
+        recording = recording.remarked("with no time in the data, the labels' numbers count rows")
+    elif origin or abs(start_ns) > _NEGLIGIBLE_NS:
+        shifted = [Interval(a + start_ns, b + start_ns, name) for a, b, name in rows]
+        origin = origin or _origin(
+            _outside(rows, extent), _outside(shifted, extent), rows, recording
+        )
+        recording = recording.remarked(
+            f"the labels' times {_ORIGINS[origin]} (--label-times changes that)"
+        )
+        rows = shifted if origin == "start" else rows
+    inside = [row for row in rows if row.start_ns < end_ns and row.end_ns > start_ns]
+    if not inside:
         raise SpikeError(f"none of its intervals lies inside {recording.name}")
+    length, reach = end_ns - start_ns, rows[-1].end_ns - start_ns
+    # A table of dates may well cover a whole day of recordings.
+    if reach > 5 * length and (origin == "start" or start_ns < SINCE_1970_NS[0]):
+        raise SpikeError(
+            f"its intervals run to {reach / SECOND:g} s, far past the {length / SECOND:g} s "
+            f"of {recording.name}: give --label-unit if they are not in seconds"
+        )
+    if count := len(rows) - len(inside):
+        recording = recording.remarked(f"{recording.name} lacks {count} of the labelled intervals")
     return replace(recording, intervals=in_order(rows))
+
+
+def _outside(rows: Sequence[Interval], extent: Interval) -> int:
+    """How much of the labelled time has no samples."""
+    shared = (min(b, extent.end_ns) - max(a, extent.start_ns) for a, b, _ in rows)
+    return sum(b - a for a, b, _ in rows) - sum(max(part, 0) for part in shared)
+
+
+def _origin(on_clock: int, from_start: int, rows: Sequence[Interval], recording: Recording) -> str:
+    """The reading that clearly fits better, by the labelled time that each leaves outside."""
+    total = sum(b - a for a, b, _ in rows)
+    if from_start == total or 2 * on_clock + _NEGLIGIBLE_NS < from_start:
+        return "clock"
+    if on_clock == total or 2 * from_start + _NEGLIGIBLE_NS < on_clock:
+        return "start"
+    raise SpikeError(
+        f"the clock of {recording.name} starts at {recording.extent.start_ns / SECOND:g} s, and "
+        "the labels may be on it or count from its start: give --label-times clock or start"
+    )

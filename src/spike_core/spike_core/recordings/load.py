@@ -7,17 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from spike_core.base.errors import SpikeError
+from spike_core.recordings.choosing import choose_columns
+from spike_core.recordings.folders import class_folder, label_by_place, uneven_channels
 from spike_core.recordings.labels import apply_label_table
 from spike_core.recordings.npz import read_npz
 from spike_core.recordings.reading import Reading as Reading
 from spike_core.recordings.recording import Recording
-from spike_core.recordings.sensor_files import choose_columns, pair_sensor_files
+from spike_core.recordings.sensor_files import pair_sensor_files
 from spike_core.recordings.tables import read_table
 from spike_core.recordings.text import blaming, plain_suffix
 from spike_core.recordings.ts import read_ts
 
 _BAGS = (".bag", ".db3", ".mcap")
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat")
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _NOT_DATA = re.compile(r"\.|__|readme|licen[cs]e|notes?\.|(.*[._])?labels\.", re.IGNORECASE)
 
 
@@ -35,7 +38,7 @@ def load_data(
         _read_folder(path, reading) if path.is_dir() and not is_bag(path) else _read(path, reading)
     )
     if reading.labels and not _is_topic(reading.labels):
-        recordings = _label(recordings, Path(reading.labels))
+        recordings = _label(recordings, Path(reading.labels), reading)
     return [recording.as_segments() for recording in recordings] if reading.segments else recordings
 
 
@@ -53,6 +56,8 @@ def split_of(folder: Path, split: str) -> Path | None:
         return None
     named = re.compile(rf"(.*_)?{split}(\.(ts|npz|csv|tsv)(\.gz)?)?", re.IGNORECASE)
     found = [entry for entry in _entries(folder) if named.fullmatch(entry.name)]
+    if (folder / "training").is_dir() and (folder / "testing").is_dir():  # Edge Impulse's
+        found.append(folder / f"{split.lower()}ing")
     # The archives put variants such as Name_eq_TRAIN.ts beside the plain one.
     return min(
         found, key=lambda entry: (plain_suffix(entry) != ".ts", len(entry.name)), default=None
@@ -82,52 +87,70 @@ def _read(path: Path, reading: Reading) -> list[Recording]:
     with blaming(path):
         recordings = [r.remarked(*r.clock_remarks()) for r in _read_file(path, reading)]
     sidecar = _sidecar(path)
-    return _label(recordings, sidecar) if sidecar.is_file() and not reading.labels else recordings
+    return (
+        _label(recordings, sidecar, reading)
+        if sidecar.is_file() and not reading.labels
+        else recordings
+    )
 
 
 def _read_file(path: Path, reading: Reading) -> list[Recording]:
     suffix, rates = plain_suffix(path), (reading.rate, reading.fallback_rate)
+    _refuse_pointer(path)
     if is_bag(path):
         from spike_core.recordings.bags import read_bag  # rosbags takes a while to import
 
         topic = reading.labels if _is_topic(reading.labels) else ""
         return [read_bag(path, reading.topics, reading.channels, topic)]
     if suffix == ".ts":
-        recordings = read_ts(path, *rates)
+        recordings = read_ts(path, *rates, reading.encoding)
     elif suffix == ".npz":
         recordings = read_npz(path, *rates)
     elif suffix in _TABLES:
-        recordings = [read_table(path, *rates)]
+        recordings = read_table(path, reading)
+    elif suffix in SPREADSHEETS:
+        raise SpikeError("it is a spreadsheet: save it as CSV")
     else:
         raise SpikeError("not a bag, nor a .csv, .tsv, .txt, .ts or .npz file")
+    if not (recordings[0].timed or recordings[0].segments):
+        untimed = f"the data has no times: taking {reading.fallback_rate:g} Hz (--rate sets that)"
+        recordings = [recording.remarked(untimed) for recording in recordings]
     return [choose_columns(recording, reading.topics) for recording in recordings]
+
+
+def _refuse_pointer(path: Path) -> None:
+    small = path.is_file() and path.stat().st_size < 1024
+    if small and path.read_bytes().startswith(b"version https://git-lfs"):
+        raise SpikeError("it is a Git LFS pointer, not the data: run `git lfs pull`")
 
 
 def _read_folder(folder: Path, reading: Reading) -> list[Recording]:
     paths = list(_data_in(folder))
     if not paths:
         raise SpikeError(f"{folder}: it holds no bags, tables, .ts or .npz files")
-    groups = pair_sensor_files([p for p in paths if plain_suffix(p) in _TABLES])
+    groups = pair_sensor_files([p for p in paths if plain_suffix(p) in _TABLES], reading.encoding)
     loaded = {path: _read(path, reading) for path in sorted(set(paths) - groups.paths)}
     with blaming(folder):
-        chosen = groups.chosen(reading.topics, reading.channels)
-    loaded |= {
-        min(g.values()): [groups.fuse({k: _read(p, reading)[0] for k, p in g.items()})]
-        for g in chosen
-    }
-    recordings = []
+        runs = groups.chosen(reading.topics, reading.channels)
+    columns = replace(reading, topics=[t for t in reading.topics if t.startswith(":")])
+    for run in runs:
+        parts = {sensor: _read(path, columns) for sensor, path in run.items()}
+        loaded[min(run.values())] = [groups.fuse(parts, reading.channels)]
+    recordings, classes = [], []
     for path, found in sorted(loaded.items()):
         parent = path.relative_to(folder).parent
-        for recording in found:
-            recording = replace(recording, name=str(parent / recording.name))
-            recordings.append(recording if recording.intervals else recording.labelled(parent.name))
+        recordings += [replace(one, name=str(parent / one.name)) for one in found]
+        classes += [class_folder(parent, groups.fills_folder(path))] * len(found)
+    recordings[0] = recordings[0].remarked(*uneven_channels(recordings))
     table = folder / "labels.csv"
-    return _label(recordings, table) if table.is_file() and not reading.labels else recordings
+    if table.is_file() and not reading.labels:
+        return _label(recordings, table, reading)
+    return label_by_place(recordings, classes) if _is_topic(reading.labels) else recordings
 
 
-def _label(recordings: list[Recording], table: Path) -> list[Recording]:
+def _label(recordings: list[Recording], table: Path, reading: Reading) -> list[Recording]:
     with blaming(table):
-        return apply_label_table(recordings, table)
+        return apply_label_table(recordings, table, reading)
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -2,12 +2,14 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from spike_core.base.errors import SpikeError
 from spike_core.recordings.bag_file import SAMPLE, SEGMENT, TEACH, standard_types
-from spike_core.recordings.channels import IMU_FIELDS, is_imu, split_channel
+from spike_core.recordings.channels import IMU_FIELDS, is_imu, match_channels, split_channel
 from spike_core.recordings.recording import SECOND, Recording, Series
 
 IMU = "sensor_msgs/msg/Imu"
@@ -25,9 +27,10 @@ class Playback:
 
     def __init__(self, recordings: Sequence[Recording], channels: Sequence[str] = ()) -> None:
         """An array has no names, so its numbers go out in the order of `channels`, if given."""
-        self._order = [
-            split_channel(channel)[1] for channel in (*channels, *recordings[0].channels)
-        ]
+        offered = recordings[0].channels
+        with suppress(SpikeError):  # a model may spell a channel in another way
+            channels = [offered[place] for place in match_channels(channels, offered)]
+        self._order = [split_channel(channel)[1] for channel in (*channels, *offered)]
         self._recordings, self._store = recordings, standard_types()
         self.sensors = dict(map(_topic_and_type, recordings[0].series))
         self.topics = {**self.sensors, "teach": TEACH}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError
 from spike_core.recordings.recording import DEFAULT_RATE
+from spike_core.recordings.times import unit_ns
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,26 @@ class Reading:
     segments: bool = False  # each labelled interval is a segment, not part of a stream
     channels: Sequence[str] = ()  # a model's, which are looked for first
     fallback_rate: float = DEFAULT_RATE
+    # A table's column goes by its name, or by its number from 1.
+    time: str = ""  # the column of the time
+    time_unit: str = ""  # s, ms, us, ns, or a number of seconds
+    label_column: str = ""  # or "none"
+    keep: Sequence[str] = ()  # columns that are channels, whatever they look like
+    drop: Sequence[str] = ()  # columns that are not
+    encoding: str = ""  # of text files, if not UTF-8
+    label_times: str = ""  # a label table's times are on the "clock", or from the "start"
+    label_unit: str = ""  # of those times
 
     def __post_init__(self) -> None:
         if self.rate and not 1e-3 <= self.rate <= limits.TICK_RATE:
             raise SpikeError(
                 f"the rate must be from 0.001 to {limits.TICK_RATE:g}, not {self.rate}"
             )
+        unit_ns(self.time_unit)
+        unit_ns(self.label_unit)
+        if self.label_times not in ("", "clock", "start"):
+            raise SpikeError(f"label times count from clock or start, not {self.label_times!r}")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            raise SpikeError(f"there is no text encoding {self.encoding!r}") from error

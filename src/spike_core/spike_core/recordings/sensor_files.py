@@ -1,35 +1,58 @@
 """A run saved as a file per sensor, like imu_03.csv and wheels_03.csv."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 
-from spike_core.base.errors import SpikeError, listing, suggestion
-from spike_core.recordings.cells import find_layout
+from spike_core.base.errors import SpikeError, listing
+from spike_core.recordings.cells import read_names
 from spike_core.recordings.channels import IMU_FIELDS, channel_name, column_field, split_channel
-from spike_core.recordings.recording import Recording
+from spike_core.recordings.recording import Recording, Series
 from spike_core.recordings.text import blaming
+
+# Where a file's path may name its sensor. The rest of the path is then the same for a whole run.
+_PLACES = (
+    re.compile(r".*/(?P<sensor>[A-Za-z]+)([_\-.\d][^/]*)"),
+    re.compile(r".*/[^/]*[_-](?P<sensor>[A-Za-z]+)\.[^/]*"),
+    re.compile(r".*/(?P<sensor>[^/]+?)\.\w+(\.gz)?"),
+    re.compile(r".*/(?P<sensor>[^/]+)/data\.csv"),  # EuRoC
+)
+_PX4_IMU = "_sensor_combined_0.csv"
+_NOT_A_SENSORS = re.compile(r"t$|.*(time|stamp|elapsed|header|label|class|activity)", re.IGNORECASE)
+
+Run = dict[str, Path]  # each sensor's file
 
 
 @dataclass(frozen=True)
 class SensorFiles:
-    runs: list[dict[str, Path]]  # each sensor's file
+    runs: list[Run]
     fields: dict[str, frozenset[str]]  # each sensor's columns
 
-    @property
+    @cached_property
     def paths(self) -> set[Path]:
         return {path for run in self.runs for path in run.values()}
 
-    def chosen(self, topics: Sequence[str], channels: Sequence[str]) -> list[dict[str, Path]]:
+    def fills_folder(self, path: Path) -> bool:
+        """Whether the file's name is just its sensor's, so that its folder holds one run."""
+        bare = path.name.partition(".")[0] in (*self.fields, "data")
+        return path in self.paths and (bare or path.name.endswith(_PX4_IMU))
+
+    def chosen(self, topics: Sequence[str], channels: Sequence[str]) -> list[Run]:
         """The sensors that are named, or else the model's, or else the IMUs, or else all."""
         named = [topic for topic in topics if not topic.startswith(":")] if self.runs else []
         if unknown := [name for name in named if name not in self.fields]:
             raise SpikeError(f"there are no {unknown[0]} files, only {listing(self.fields)}")
-        wanted = {split_channel(channel)[1] for channel in channels} or set(IMU_FIELDS)
+        wanted = {column_field(split_channel(c)[1]) for c in channels} or set(IMU_FIELDS)
+        trained = {split_channel(channel)[0] for channel in channels}
         sensors = (
             named
+            or (sorted(trained) if trained <= self.fields.keys() else [])
+            or [s for s, fields in self.fields.items() if fields >= wanted]
             or [s for s, fields in self.fields.items() if fields & wanted]
+            or [s for s, fields in self.fields.items() if fields]
             or list(self.fields)
         )
         for run in self.runs:
@@ -39,44 +62,72 @@ class SensorFiles:
                 )
         return [{sensor: run[sensor] for sensor in sensors} for run in self.runs]
 
-    @staticmethod
-    def fuse(parts: dict[str, Recording]) -> Recording:
-        series = tuple(
-            replace(one, channels=tuple(channel_name(sensor, field) for field in one.channels))
-            for sensor, part in parts.items()
-            for one in part.series
-        )
-        return replace(next(iter(parts.values())), series=series)
+    def fuse(self, parts: dict[str, list[Recording]], wanted: Sequence[str]) -> Recording:
+        if split := [found[0].name for found in parts.values() if len(found) > 1]:
+            raise SpikeError(f"{split[0]} is one of several runs in its file: split the file")
+        own = {sensor: found[0] for sensor, found in parts.items()}
+        series = tuple(_of_sensor(s, one, wanted) for s, part in own.items() for one in part.series)
+        lead = max(own.values(), key=lambda part: bool(part.intervals))
+        remarks = [remark for part in own.values() for remark in part.remarks]
+        if unused := [sensor for sensor in self.fields if sensor not in parts]:
+            remarks.append(f"left out, unless --topic names them: the files of {listing(unused)}")
+        return replace(lead, series=series, remarks=tuple(remarks))
 
 
-def pair_sensor_files(tables: Sequence[Path]) -> SensorFiles:
-    """Files are one run's if they differ in their first word alone, and in their columns."""
-    runs: dict[tuple[Path, str], dict[str, Path]] = {}
-    for path in tables:
-        if match := re.fullmatch(r"([A-Za-z]+)([_\-.\d].*)", path.name):
-            runs.setdefault((path.parent, match[2]), {})[match[1]] = path
-    if all(len(run) == 1 for run in runs.values()):
-        return SensorFiles([], {})
-    first = {sensor: path for run in reversed(runs.values()) for sensor, path in run.items()}
-    fields = {sensor: _fields(first[sensor]) for sensor in sorted(first)}
-    # With the same columns, walk_1.csv and run_1.csv are two recordings.
-    distinct = len(set(fields.values())) > 1
-    return SensorFiles(list(runs.values()), fields) if distinct else SensorFiles([], {})
+def pair_sensor_files(tables: Sequence[Path], encoding: str) -> SensorFiles:
+    """Files are one run's if their paths differ in one place alone, and so do their columns."""
+    found = list(_pairings(tables, encoding))
+    # A run that lacks a sensor is an error later, unless another pairing leaves no gap.
+    whole = (one for one in found if all(len(run) == len(one.fields) for run in one.runs))
+    return max(
+        whole, key=lambda one: len(one.paths), default=found[0] if found else SensorFiles([], {})
+    )
 
 
-def choose_columns(recording: Recording, selectors: Sequence[str]) -> Recording:
-    """Keep the columns that selectors of the form `:column` name, if there are any."""
-    fields = [column_field(selector[1:]) for selector in selectors if selector.startswith(":")]
-    if not fields:
-        return recording
-    (series,) = recording.series
-    for field in fields:
-        if field not in series.channels:
-            raise SpikeError(f"there is no column {field}{suggestion(field, series.channels)}")
-    samples = series.samples[:, [series.channels.index(field) for field in fields]]
-    return replace(recording, series=(replace(series, channels=tuple(fields), samples=samples),))
+def _pairings(tables: Sequence[Path], encoding: str) -> Iterator[SensorFiles]:
+    # ulog2csv names each file after the log and then the topic.
+    logs = [
+        re.escape(path.name.removesuffix(_PX4_IMU))
+        for path in tables
+        if path.name.endswith(_PX4_IMU)
+    ]
+    px4 = re.compile(rf".*/(?:{'|'.join(logs)})_(?P<sensor>\w+)\.csv")
+    for place in [px4] if logs else _PLACES:
+        runs: dict[tuple[str, str], Run] = {}
+        for path in tables:
+            if match := place.fullmatch(text := str(path.absolute())):
+                start, end = match.span("sensor")
+                runs.setdefault((text[:start], text[end:]), {})[match["sensor"]] = path
+        if all(len(run) == 1 for run in runs.values()):
+            continue
+        first = {sensor: path for run in reversed(runs.values()) for sensor, path in run.items()}
+        fields = {sensor: _fields(sensor, first[sensor], encoding) for sensor in sorted(first)}
+        # With much the same columns, walk_1.csv and run_1.csv are two recordings.
+        kinds = set(filter(None, fields.values()))
+        if any(2 * len(a & b) <= min(len(a), len(b)) for a, b in combinations(kinds, 2)):
+            yield SensorFiles(list(runs.values()), fields)
 
 
-def _fields(path: Path) -> frozenset[str]:
-    with blaming(path):
-        return frozenset(map(column_field, find_layout(path).names))
+def _fields(sensor: str, path: Path, encoding: str) -> frozenset[str]:
+    try:
+        with blaming(path):
+            names = read_names(path, encoding)
+    except SpikeError:  # phones save empty files too; the error comes if this one is chosen
+        return frozenset()
+    return frozenset(_field(sensor, name) for name in names if not _NOT_A_SENSORS.match(name))
+
+
+def _field(sensor: str, column: str) -> str:
+    """The x of Gyroscope.csv is the Imu message's `angular_velocity.x`."""
+    joined = column_field(f"{sensor}_{column}")
+    return joined if joined in IMU_FIELDS else column_field(column)
+
+
+def _of_sensor(sensor: str, series: Series, wanted: Sequence[str]) -> Series:
+    """Named after the sensor. Bare axes, which phones write as z, y, x, are put in order."""
+    fields = [f if f"{sensor}:{f}" in wanted else _field(sensor, f) for f in series.channels]
+    order = sorted(
+        range(len(fields)), key=lambda n: "" if fields[n] == series.channels[n] else fields[n]
+    )
+    names = tuple(channel_name(sensor, fields[n]) for n in order)
+    return replace(series, channels=names, samples=series.samples.take(order, axis=1))

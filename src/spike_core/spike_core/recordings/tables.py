@@ -1,79 +1,109 @@
 """Recordings from CSV and TSV files."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from spike_core.base.arrays import Array
-from spike_core.base.errors import SpikeError
-from spike_core.recordings import columns
-from spike_core.recordings.cells import read_cells
-from spike_core.recordings.channels import column_field, numbered
+from spike_core.base.errors import SpikeError, listing
+from spike_core.recordings.cells import Table, read_cells
+from spike_core.recordings.channels import numbered
+from spike_core.recordings.clocks import choose_clock
+from spike_core.recordings.exports import topic_of
+from spike_core.recordings.label_columns import row_labels
 from spike_core.recordings.labels import intervals_of_rows
-from spike_core.recordings.recording import SECOND, Recording, Series
+from spike_core.recordings.reading import Reading
+from spike_core.recordings.recording import SECOND, Recording, Series, period_ns
+from spike_core.recordings.roles import Roles, assign_roles
+from spike_core.recordings.ucr import holds_segments, read_segments
 
-_TIME = re.compile(r"t|(.* )?(time|times|timestamp|stamp|datetime|elapsed|epoch)( .*)?")
-_LABEL = ("label", "labels", "class", "activity", "target", "terrain")
-_COUNTER = re.compile(r"|index|idx|id|n|row|sample|frame|(.* )?seq|unnamed|.*frame id")
-
-
-def read_table(path: Path, rate: float, fallback_rate: float) -> Recording:
-    frame, layout = read_cells(path)
-    stamps: Array | None = None
-    labels: list[str] = []
-    channels: dict[str, Array] = {}
-    for index, name in enumerate(layout.names or numbered(layout.width)):
-        column, key = frame[index], " ".join(columns.words(name))
-        if column.isna().all():
-            continue
-        if (_TIME.fullmatch(key) and not re.fullmatch(r"t\W*\d+", name.lower())) or _is_unit(key):
-            if stamps is None and not rate:
-                stamps = _stamps(columns.times_ns(column, name, layout.decimal), name)
-            elif stamps is not None and _adds_nanoseconds(stamps, name):
-                stamps = stamps + column.to_numpy(np.int64)
-        elif key in _LABEL:
-            labels = columns.names(column)
-        elif not _COUNTER.fullmatch(key) or (re.search(r"\d$", name) and key != "unnamed"):
-            values = columns.numbers(column, name, layout.decimal)
-            if values is not None:
-                if (field := column_field(name)) in channels:
-                    raise SpikeError(f"two columns both stand for {field}")
-                channels[field] = values
-            elif not layout.names:
-                labels = columns.names(column)
-    if not channels:
-        raise SpikeError("no column holds a sensor's numbers")
-    names = tuple(channels) if layout.names else numbered(len(channels))
-    samples = np.column_stack(list(channels.values()))
-    if stamps is None:
-        series = Series.regular(names, samples, rate or fallback_rate)
-    else:
-        _check_order(stamps)
-        series = Series(names, samples, stamps, stamps)
-    recording = Recording(path.name, (series,), timed=stamps is not None or rate > 0)
-    return intervals_of_rows(recording, labels)
+_RATE_IN_TITLE = re.compile(
+    r"(?:sampl\w*|update)[ _]?(?:rate|freq\w*)\W+([1-9]\d{0,4}(?:\.\d+)?) ?Hz", re.IGNORECASE
+)
+_YEAR_NS = 365 * 86_400 * SECOND
 
 
-def _is_unit(key: str) -> bool:
-    return len(key) > 2 and " " not in key and columns.time_unit(key) > 0
-
-
-def _adds_nanoseconds(stamps: Array, name: str) -> bool:
-    """A ROS stamp is exported as two columns."""
-    return columns.time_unit(name) == 1 and not (stamps % SECOND).any()
-
-
-def _stamps(stamps: Array, name: str) -> Array:
-    whole = len(stamps) > 1 and not (stamps % SECOND).any() and np.median(np.diff(stamps)) > 0
-    if whole and not columns.time_unit(name) and stamps[0] < 1e17:
-        raise SpikeError(
-            f"column {name} holds whole numbers in no known unit: "
-            f"name it {name}_ms or {name}_s, or give --rate"
+def read_table(path: Path, reading: Reading) -> list[Recording]:
+    """A recording for each run in the file."""
+    table = read_cells(path, reading.encoding)
+    lines = table.columns[0].cells.index.to_numpy()
+    # A logger may start and stop in the middle of a line, and garble a few others.
+    cut = sum(not lines[0] < line < lines[-1] for line in table.misfits)
+    table.refuse_misfits(min(cut, 2) + len(lines) // 100)
+    if holds_segments(path.name, table):
+        return read_segments(path.name, table, reading.rate or reading.fallback_rate)
+    roles = assign_roles(table, reading)
+    _settle_names(roles, table)
+    remarks = [*roles.remarks(), *table.remarks(path.name)]
+    rate = reading.rate
+    if not (rate or roles.clock) and (titled := _RATE_IN_TITLE.search(table.title)):
+        rate = float(titled[1])
+        remarks.append(f"the rate is {rate:g} Hz, from the title (--rate changes that)")
+    counted = np.arange(len(lines)) * period_ns(rate or reading.fallback_rate)
+    stamps = roles.clock.stamps_ns if roles.clock else counted
+    starts = {0, *np.searchsorted(lines, table.header_repeats).tolist(), *_restarts(stamps)}
+    runs = [slice(*pair) for pair in pairwise(sorted({*starts, len(lines)}))]
+    if len(runs) > 1:
+        at = listing(str(lines[run.start]) for run in runs)
+        remarks.append(f"{path.name} holds {len(runs)} runs, which start at lines {at}")
+    labels = row_labels(roles.label, remarks) if roles.label else None
+    recordings = []
+    for number, run in enumerate(runs, 1):
+        name = f"{path.name}#{number}" if len(runs) > 1 else path.name
+        own = stamps[run] if roles.clock else counted[: run.stop - run.start]
+        recording = Recording(
+            name, tuple(_series(roles, run, own)), timed=bool(rate or roles.clock)
         )
-    return stamps
+        if labels is not None:
+            recording = intervals_of_rows(recording, own, labels[run])
+        recordings.append(recording.remarked(*remarks))
+    return recordings
 
 
-def _check_order(stamps: Array) -> None:
-    if len(stamps) > 2 and np.mean(np.diff(stamps) > 0) < 0.6:
-        raise SpikeError("its times mostly repeat or run backwards: sort the rows, or give --rate")
+def _settle_names(roles: Roles, table: Table) -> None:
+    """Number the channels that have no names, and make sure that each is there once, as numbers."""
+    if not roles.channels:
+        others = listing(f"{column} ({column.left_out})" for column in roles.left_out)
+        raise SpikeError(f"no column is a channel; --keep takes one of those left out: {others}")
+    for name, column in zip(numbered(len(roles.channels)), roles.channels, strict=True):
+        column.channel = column.channel or (f"column{column.place}" if table.named else name)
+        column.numbers(f"; --drop '{column}' leaves the column out")
+    for name, count in Counter(column.channel for column in roles.channels).items():
+        if count > 1:
+            raise SpikeError(f"two columns both stand for {name}: --drop one of them")
+
+
+def _restarts(stamps: Array) -> list[int]:
+    """The rows where the clock starts again or is set, and is not merely a little out of order."""
+    steps = np.diff(stamps)
+    usual = np.median(steps[steps > 0]) if (steps > 0).any() else 0
+    again = (stamps[1:] <= stamps[0] + usual) & (steps < -10 * usual)
+    return [int(row) + 1 for row in np.flatnonzero(again | (steps < -SECOND) | (steps > _YEAR_NS))]
+
+
+def _series(roles: Roles, run: slice, stamps: Array) -> Iterator[Series]:
+    """One for each topic. A topic has only the rows that it fills, and its own stamps if any."""
+    for topic in dict.fromkeys(map(topic_of, roles.channels)):
+        own = [column for column in roles.channels if topic_of(column) == topic]
+        names = tuple(column.channel for column in own)
+        samples = np.column_stack([column.values[run] for column in own])
+        if not topic:
+            yield Series(names, samples, stamps, stamps)
+            continue
+        filled = ~np.isnan(samples).all(axis=1)
+        header = [
+            replace(column, cells=column.cells.iloc[run][filled])
+            for column in roles.left_out
+            if column.channel.startswith(f"{topic}:header.stamp")
+        ]
+        own_stamps = stamps[filled]
+        if header and filled.any() and roles.clock and not roles.label:
+            with suppress(SpikeError):  # as in a bag, arrival times stand in for bad stamps
+                own_stamps = choose_clock(header, header, 0).stamps_ns
+        yield Series(names, samples[filled], own_stamps, stamps[filled])

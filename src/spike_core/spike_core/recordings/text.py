@@ -12,9 +12,9 @@ from typing import TextIO
 from spike_core.base.errors import SpikeError
 
 
-def open_text(path: Path) -> TextIO:
+def open_text(path: Path, encoding: str = "") -> TextIO:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding="utf-8-sig")
+    return opener(path, "rt", encoding=encoding or "utf-8-sig")
 
 
 def plain_suffix(path: Path) -> str:
@@ -28,7 +28,10 @@ def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise SpikeError(f"{path}: it is not UTF-8 text; save it as UTF-8") from error
+        raise SpikeError(
+            f"{path}: it is not {getattr(error, 'encoding', 'such').upper()} text: "
+            "give --encoding, such as cp1252 or utf-16, or save it as UTF-8"
+        ) from error
     except (
         SpikeError,
         OSError,

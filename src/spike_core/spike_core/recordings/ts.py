@@ -1,5 +1,6 @@
 """The `.ts` format of the UEA and UCR archives: a line per segment, channels split by colons."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,10 @@ from spike_core.recordings.recording import Recording, Series
 from spike_core.recordings.text import open_text
 
 
-def read_ts(path: Path, rate: float, fallback_rate: float) -> list[Recording]:
+def read_ts(path: Path, rate: float, fallback_rate: float, encoding: str) -> list[Recording]:
     header: dict[str, list[str]] = {}
     recordings: list[Recording] = []
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         for number, raw in enumerate(file, 1):
             line = raw.strip()
             if not line or line[0] in "#%":
@@ -47,8 +48,10 @@ def read_ts(path: Path, rate: float, fallback_rate: float) -> list[Recording]:
 def _case(line: str, header: dict[str, list[str]]) -> tuple[Array, str]:
     if "data" not in header:
         raise ValueError("values come before @data")
-    if _says(header, "timestamps") or _says(header, "targetlabel"):
-        raise ValueError("time stamps and regression targets are not supported")
+    if _says(header, "targetlabel"):
+        raise ValueError("regression targets are not supported")
+    if _says(header, "timestamps"):
+        line = _without_stamps(line)
     parts, label = line.split(":"), ""
     if _says(header, "classlabel"):
         label, declared = parts.pop().strip(), header["classlabel"][1:]
@@ -65,6 +68,16 @@ def _case(line: str, header: dict[str, list[str]]) -> tuple[Array, str]:
         raise ValueError("it has no finite value")
     # Some files pad short cases with missing values.
     return samples[present[0] : present[-1] + 1], label
+
+
+def _without_stamps(line: str) -> str:
+    """From pairs such as `(0,1.5),(1,2.5)`. The format gives their stamps no unit."""
+    stamps = [re.findall(r"\(([^,()]*),", part) for part in re.split(r"(?<=\)):", line)]
+    own = stamps[0]
+    even = all(map(str.isdigit, own)) and len(set(np.diff(list(map(int, own))))) <= 1
+    if not even or any(other and other != own for other in stamps):
+        raise ValueError("its time stamps must be whole, evenly spaced, and alike in every channel")
+    return re.sub(r"\([^,()]*,|\)", "", line)
 
 
 def _says(header: dict[str, list[str]], key: str) -> bool:
