@@ -4,7 +4,9 @@ import numpy as np
 from rosbags import rosbag2
 
 from spike_core.recordings.bag_file import standard_types
-from spike_core.recordings.recording import SECOND
+from spike_core.recordings.channels import IMU_FIELDS
+from spike_core.recordings.playback import IMU, Playback
+from spike_core.recordings.recording import SECOND, Recording, Series
 
 STORE = standard_types()
 FIELD, JOINTS = "sensor_msgs/msg/MagneticField", "sensor_msgs/msg/JointState"
@@ -50,3 +52,10 @@ def write(path, messages, storage="SQLITE3", compression=None, store=STORE):
         for topic, _, time_ns, data in sorted(messages, key=lambda m: m[2]):
             writer.write(connections[topic], time_ns, data)
     return path
+
+
+def write_imu_bag(path, samples, start_ns, period_ns):
+    series = Series.regular(IMU_FIELDS, samples, SECOND / period_ns)
+    events = Playback([Recording("run", (series,))]).events(start_ns)
+    path.parent.mkdir(exist_ok=True)
+    return write(path, [("/imu/data", IMU, event.time_ns, event.data) for event in events])

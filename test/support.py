@@ -4,11 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rosbags.rosbag2 import Writer
 
-from spike_core.recordings.bag_file import standard_types
 from spike_core.recordings.channels import IMU_FIELDS
-from spike_core.recordings.playback import IMU, Playback
 from spike_core.recordings.recording import SECOND, Interval, Recording, Series
 
 ROOT = Path(__file__).parents[1]
@@ -77,13 +74,3 @@ def table_text(columns):
     """A CSV file's text, from each column's cells by its name."""
     rows = [columns, *zip(*columns.values(), strict=True)]
     return "".join(",".join(map(str, row)) + "\n" for row in rows)
-
-
-def write_imu_bag(path, samples, start_ns, period_ns):
-    series = Series.regular(IMU_FIELDS, samples, SECOND / period_ns)
-    path.parent.mkdir(exist_ok=True)
-    with Writer(path, version=8) as writer:
-        connection = writer.add_connection("/imu/data", IMU, typestore=standard_types())
-        for event in Playback([Recording("run", (series,))]).events(start_ns):
-            writer.write(connection, event.time_ns, event.data)
-    return path

@@ -8,7 +8,7 @@ from sensor_msgs.msg import Imu
 from std_msgs.msg import String
 
 from benchmarks.harness import wait_for
-from spike_msgs.msg import EncoderState, Label, Segment, Spikes, Teach
+from spike_msgs.msg import EncoderState, Label, Sample, Segment, Spikes, Teach
 
 NOTES = {"teach": Teach, "segment": Segment}
 SPIKES = {"spikes": Spikes, "encoder_state": EncoderState}
@@ -40,3 +40,13 @@ def test_the_replay_plays_the_inputs_and_not_the_outputs(robot, played):
     assert replay.wait(60) == 0 and "playing anyway" not in replay.output
     wait_for(lambda: all(heard[topic] for topic in NOTES | played))
     assert {topic for topic, messages in heard.items() if messages} == {*NOTES, *played}
+
+
+@pytest.mark.one_executor
+def test_the_replay_reads_a_table_as_its_parameters_say(robot):
+    (table := robot.folder / "run.csv").write_text("k,a,b\n0,1,7\n20,2,7\n40,3,7\n")
+    heard = robot.listen(Sample, "samples")
+    options = {"time_column": "k", "time_unit": "ms", "drop_columns": ["b"]}
+    assert robot.start("replay", dataset=table, wait_for=["probe"], **options).wait(60) == 0
+    wait_for(lambda: len(heard) == 3)
+    assert [list(message.data) for message in heard] == [[1], [2], [3]]

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+from rosbags.typesys import get_types_from_msg
 
+from bagging import pack, write, write_imu_bag
 from spike_core import Reading, SpikeError, evaluate, load_data, train
+from spike_core.recordings.bag_file import standard_types
 from spike_core.recordings.channels import IMU_FIELDS, match_channels
 from spike_core.recordings.recording import SECOND
-from support import CLASSES, PERIOD, motion, table_text, write_imu_bag
+from support import CLASSES, PERIOD, motion, table_text
 
 ROWS, START = 200, 1_700_000_000 * SECOND
 STAMPS = START + np.arange(ROWS) * PERIOD
@@ -143,6 +146,26 @@ def test_a_model_from_an_export_runs_on_the_bag_and_the_reverse(tmp_path, bags, 
     assert set(np.diff(recordings[0].series[0].stamps_ns)) == {PERIOD}
     assert score(bag_model, tmp_path) == score(bag_model, bags) > 0.9
     assert score(train(recordings, {"window_s": 0.3}), bags) > 0.9
+
+
+def test_px4s_table_and_its_own_topic_meet(tmp_path):
+    kind, topic, store = "px4_msgs/msg/SensorCombined", "/fmu/out/sensor_combined", standard_types()
+    definition = "uint64 timestamp\nfloat64[3] gyro_rad\nfloat64[3] accelerometer_m_s2"
+    store.register(get_types_from_msg(definition, kind))
+    for label in CLASSES:
+        samples = motion(label, ROWS)
+        save(tmp_path / "tables", WRITERS["PX4"](label, samples))
+        messages = [
+            (topic, kind, at, pack(kind, at // 1000, row[3:], row[:3], store=store))
+            for at, row in zip(STAMPS.tolist(), samples, strict=True)
+        ]
+        (tmp_path / "bags" / label).mkdir(parents=True)
+        write(tmp_path / "bags" / label / "run", messages, store=store)
+    model = train(load_data(tmp_path / "tables"), {"window_s": 0.3})
+    reading = Reading([topic], channels=model.frontend.channels)
+    recordings = load_data(tmp_path / "bags", reading=reading)
+    assert evaluate(model, recordings).accuracy > 0.9
+    assert score(train(recordings, {"window_s": 0.3}), tmp_path / "tables") > 0.9
 
 
 X = motion("slow", ROWS).round(4)

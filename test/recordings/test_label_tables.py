@@ -3,9 +3,10 @@ import json
 import numpy as np
 import pytest
 
+from bagging import write_imu_bag
 from spike_core import Reading, SpikeError, load_data
 from spike_core.recordings.recording import SECOND
-from support import table_text, write_imu_bag
+from support import table_text
 
 PLAIN = "start,end,label\n0,20,still\n25,50,moving\n"
 RIGHT = [(0, 20, "still"), (25, 50, "moving")]

@@ -124,6 +124,11 @@ def test_times_since_1970_are_found_with_no_header_in_any_unit_and_place(
     assert np.abs(series.stamps_ns / SECOND - seconds).max() < 1e-5
 
 
+def test_rows_that_share_a_time_are_spread_out_with_their_labels(read):
+    (recording,) = read({"time": EPOCH + N // 4 * 0.08, "a": A, "label": HALVES})
+    assert classes(recording) == [(1, "still"), (2, "walk")]
+
+
 def test_one_sample_a_second_written_with_a_point(read):
     assert read({"time": N * 1.0, "a": A})[0].extent[:2] == (0, 100 * SECOND)
 

@@ -123,11 +123,13 @@ class ReplaySettings(Settings):
     sample_rate: float = setting(
         0.0, "Of tables and arrays. 0 takes the file's, or else the model's.", 0, limits.TICK_RATE
     )
-    time_column: str = setting("", "Of a table, as `spike --time`.")
+    time_column: str = setting("", "Of a table, by name or by number from 1.")
     time_unit: str = setting("", "Of that column: s, ms, us, ns, or a number of seconds.")
     label_column: str = setting("", "Of a table, or none.")
-    keep_columns: tuple[str, ...] = setting((), "Columns that are channels, as `spike --keep`.")
-    drop_columns: tuple[str, ...] = setting((), "Columns to leave out.")
+    keep_columns: tuple[str, ...] = setting(
+        (), "Columns that are channels, whatever they look like.", item=str
+    )
+    drop_columns: tuple[str, ...] = setting((), "Columns to leave out.", item=str)
     text_encoding: str = setting("", "Of text files that are not UTF-8.")
     wait_s: float = setting(30.0, "The longest wait for subscribers before playing.", 0, 3600)
     publish_clock: bool = setting(False, "Publish the data's time on `/clock`.")

@@ -32,7 +32,7 @@ def train(
     recordings = open_data(data, "TRAIN", reading, encoder)
     if not any(recording.intervals for recording in recordings):
         raise SpikeError(
-            f"{data}: it has no labels: give --labels or --label-column, or put it in a folder per class"
+            f"{data}: it has no labels: give --labels, --label-column, or a folder per class"
         )
     with progress_bars() as progress:
         model = training.train(recordings, values, progress, encoder)

@@ -40,6 +40,12 @@ def column_field(column: str) -> str:
     return column.strip().replace(":", "_")
 
 
+def with_px4_names(fields: Sequence[str]) -> list[str]:
+    """With the fields of PX4's SensorCombined that stand for any of these."""
+    own = (f"{vector}.{axis}" for vector in _PX4_NAMES for axis in range(3))
+    return [*fields, *(field for field in own if column_field(field) in fields)]
+
+
 def numbered(count: int) -> tuple[str, ...]:
     """Names for channels that have none."""
     return tuple(f"data.{index}" for index in range(count))

@@ -39,7 +39,7 @@ def read_npz(path: Path, rate: float, fallback_rate: float) -> list[Recording]:
         stamps = np.round(times.ravel() * SECOND).astype(np.int64)
         series = Series(series.channels, samples, stamps, stamps)
     recording = Recording(path.name, (series,), timed=times is not None or rate > 0)
-    return [intervals_of_rows(recording, series.stamps_ns, np.array(names)) if names else recording]
+    return [intervals_of_rows(recording, series.times_ns, np.array(names)) if names else recording]
 
 
 def _pop(arrays: dict[str, Array], *keys: str) -> Array | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spike_core.base.errors import SpikeError
-from spike_core.recordings.channels import channel_name, split_channel
+from spike_core.recordings.channels import channel_name, split_channel, with_px4_names
 from spike_core.recordings.decoding import Decode, tolerant
 from spike_core.recordings.fields import JOINT_STATE, choose_fields
 from spike_core.recordings.messages import JointLayouts, MessageReader, frame_of, stamp_of
@@ -65,8 +65,9 @@ class Probe:
         messages = [*self.examples, *self.layouts.examples.values()]
         topics_and_fields = [split_channel(channel) for channel in wanted]
         own = [field for topic, field in topics_and_fields if topic == self.topic]
+        spelled = with_px4_names([field for _, field in topics_and_fields])
         try:
-            fields = choose_fields(self.kind, messages, paths, [f for _, f in topics_and_fields])
+            fields = choose_fields(self.kind, messages, paths, spelled)
         except SpikeError as error:
             raise SpikeError(f"{self.topic}: {error}") from error
         if own and set(own) <= set(fields):

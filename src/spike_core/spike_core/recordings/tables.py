@@ -61,7 +61,9 @@ def read_table(path: Path, reading: Reading) -> list[Recording]:
             name, tuple(_series(roles, run, own)), timed=bool(rate or roles.clock)
         )
         if labels is not None:
-            recording = intervals_of_rows(recording, own, labels[run])
+            whole = recording.series[0].times_ns  # with the times of a batch spread out
+            times = whole if len(whole) == len(own) else own
+            recording = intervals_of_rows(recording, times, labels[run])
         recordings.append(recording.remarked(*remarks))
     return recordings
 
