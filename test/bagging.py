@@ -1,12 +1,18 @@
-"""Messages and bags for the tests, written with rosbags."""
+"""Messages and bags for the tests, and a live intake to hear the same messages."""
+
+from functools import partial
 
 import numpy as np
 from rosbags import rosbag2
 
-from spike_core.recordings.bag_file import standard_types
+from spike_core import SpikeError
+from spike_core.base.node_settings import InputSettings
+from spike_core.recordings.bag_types import standard_types
 from spike_core.recordings.channels import IMU_FIELDS
-from spike_core.recordings.playback import IMU, Playback
+from spike_core.recordings.fields import IMU
+from spike_core.recordings.playback import Playback
 from spike_core.recordings.recording import SECOND, Recording, Series
+from spike_core.sampling.intake import Intake
 
 STORE = standard_types()
 FIELD, JOINTS = "sensor_msgs/msg/MagneticField", "sensor_msgs/msg/JointState"
@@ -36,6 +42,39 @@ def field(stamp_ns, x):
 def joints(stamp_ns, **positions):
     values, none = np.array([*positions.values()], float), np.zeros(0)
     return stamped(JOINTS, stamp_ns, [*positions], values, none, none)
+
+
+def live(messages, paths=None, channels=(), tick_rate=0, speed=1):
+    """An intake that hears the messages and is polled as the node's is, and all of its ticks."""
+    intake, polled_ns = Intake(InputSettings(), paths or {}, channels, tick_rate), START
+
+    def poll(now_ns):
+        try:
+            return intake.sampler or intake.try_start(now_ns)
+        except SpikeError as error:  # the node shows it, and tries again
+            return error
+
+    for topic, kind, time_ns, raw in messages:
+        now_ns = START + (time_ns - START) // speed
+        intake.add_topic(topic, kind, partial(STORE.deserialize_cdr, typename=kind))
+        intake.receive(topic, raw, now_ns)
+        if now_ns - polled_ns >= 100 * MS:
+            poll(polled_ns := now_ns)
+    poll(now_ns + 4 * SECOND)
+    intake.sampler.flush(now_ns + 4 * SECOND)
+    return intake, intake.sampler.take()
+
+
+def rows(blocks):
+    return [
+        (b.first + n, b.stale, *row) for b in blocks for n, row in enumerate(b.samples.tolist())
+    ]
+
+
+def snapshot(folder):
+    """All that reading must leave as it is."""
+    paths = [folder, *folder.rglob("*")]
+    return {p: (p.stat().st_mtime_ns, p.is_file() and p.read_bytes()) for p in paths}
 
 
 def write(path, messages, storage="SQLITE3", compression=None, store=STORE):

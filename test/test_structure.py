@@ -48,9 +48,11 @@ def core_requirements():
 def test_the_core_imports_only_what_it_requires_and_so_no_ros():
     required = core_requirements()
     assert set(required.values()) <= set((ROOT / "requirements" / "base.txt").read_text().split())
-    modules = {{"pillow": "PIL", "pyyaml": "yaml"}.get(name, name) for name in required}
+    renamed = {"backports.zstd": "backports", "pillow": "PIL", "pyyaml": "yaml"}
+    modules = {renamed.get(name, name) for name in required}
     modules.remove("coverage")  # it is Numba that imports it
     imported = {name[0] for name in imports(CORE)} - sys.stdlib_module_names
+    imported.discard("compression")  # in the standard library from Python 3.14 on
     assert imported == modules | {"spike_core", "torch"}
 
 

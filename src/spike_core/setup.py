@@ -9,7 +9,9 @@ setup(
     package_data={"spike_core": ["py.typed"]},
     python_requires=">=3.10",
     install_requires=[
+        "backports.zstd;python_version<'3.14'",
         "coverage>=7.6.1",  # Numba imports it if it is there, and fails on an older one
+        "lz4",
         "matplotlib>=3.5",
         "numba>=0.57,!=0.58.0",  # 0.58.0 installs beside NumPy 1.21, then refuses to import
         "numpy>=1.21",

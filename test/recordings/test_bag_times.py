@@ -6,7 +6,7 @@ from rosbags.typesys import get_types_from_msg
 
 from bagging import FIELD, MS, SECOND, START, STORE, field, pack, time_of, write
 from spike_core import Reading, load_data
-from spike_core.recordings.bag_file import TEACH
+from spike_core.recordings.bag_types import TEACH
 from spike_core.sampling.grid import lay_on_grid
 from spike_core.sampling.ticks import joined
 

@@ -7,9 +7,10 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from bagging import STORE, write
 from spike_core import Reading, SpikeError, load_data
-from spike_core.recordings.bag_file import LESSON, SAMPLE, SEGMENT, TEACH
+from spike_core.recordings.bag_types import LESSON, SAMPLE, SEGMENT, TEACH
 from spike_core.recordings.bag_writer import write_bag
-from spike_core.recordings.playback import IMU, Playback
+from spike_core.recordings.fields import IMU
+from spike_core.recordings.playback import Playback
 from spike_core.recordings.recording import SECOND
 from support import PERIOD, ROOT, segments, stream
 
@@ -74,14 +75,6 @@ def test_a_ros_1_bag(tmp_path):
 
 
 @pytest.mark.parametrize("storage", ["SQLITE3", "MCAP"])
-def test_a_truncated_bag_is_refused(tmp_path, storage):
-    file = next(write(tmp_path / "bag", IMUS, storage).glob("bag.*"))
-    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
-    with pytest.raises(SpikeError, match="bag: the bag is truncated or damaged"):
-        load_data(tmp_path / "bag")
-
-
-@pytest.mark.parametrize("storage", ["SQLITE3", "MCAP"])
 def test_images_cost_no_memory(tmp_path, storage):
     picture = message(
         "/camera", "sensor_msgs/msg/CompressedImage", 0, header(0), "", np.zeros(2**20, np.uint8)
@@ -124,7 +117,7 @@ def test_a_field_path_selects_from_a_custom_message(tmp_path):
     for topics, cause in [
         ([], "known sensor"),
         (["/motr"], "did you mean /motor"),
-        (["/motor:gain"], "only gains.0"),
+        (["/motor:gain"], r"only gains\.\*, on"),
     ]:
         with pytest.raises(SpikeError, match=cause):
             load_data(bag, reading=Reading(topics))

@@ -6,7 +6,7 @@ from rosbags.typesys import get_types_from_msg
 
 from bagging import pack, write, write_imu_bag
 from spike_core import Reading, SpikeError, evaluate, load_data, train
-from spike_core.recordings.bag_file import standard_types
+from spike_core.recordings.bag_types import standard_types
 from spike_core.recordings.channels import IMU_FIELDS, match_channels
 from spike_core.recordings.recording import SECOND
 from support import CLASSES, PERIOD, motion, table_text

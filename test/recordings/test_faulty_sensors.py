@@ -11,7 +11,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from spike_core import Reading, SpikeError, load_data
 from spike_core.cli.console import open_data
-from spike_core.recordings.bag_file import standard_types
+from spike_core.recordings.bag_types import standard_types
 from spike_core.recordings.mixing import CLOCKS, FRAMES, NUMBERS, Turns, crowded
 from spike_core.recordings.outputs import playable
 from spike_core.recordings.recording import NO_STAMP, SECOND

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 
 from spike_core.base.node_settings import InputSettings
-from spike_core.recordings.bag_file import standard_types
+from spike_core.recordings.bag_types import standard_types
 from spike_core.sampling.intake import Intake
 
 STORE, FIELD = standard_types(), "sensor_msgs/msg/MagneticField"

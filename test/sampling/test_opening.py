@@ -1,44 +1,13 @@
 """The rate and the channels that a live encoder takes from a topic's first seconds."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 
-from bagging import FIELD, JOINTS, MS, SECOND, START, STORE, field, joints, write
-from spike_core import Reading, SpikeError, load_data
-from spike_core.base.node_settings import InputSettings
+from bagging import FIELD, JOINTS, MS, START, field, joints, live, rows, write
+from spike_core import Reading, load_data
 from spike_core.reports.describe import describe_data
 from spike_core.runtime.offline import cold_frontend
 from spike_core.sampling.grid import lay_on_grid
-from spike_core.sampling.intake import Intake
-
-
-def live(messages, paths=None, channels=(), tick_rate=0, speed=1):
-    """An intake that hears the messages and is polled as the node's is, and all of its ticks."""
-    intake, polled_ns = Intake(InputSettings(), paths or {}, channels, tick_rate), START
-
-    def poll(now_ns):
-        try:
-            return intake.sampler or intake.try_start(now_ns)
-        except SpikeError as error:  # the node shows it, and tries again
-            return error
-
-    for topic, kind, time_ns, raw in messages:
-        now_ns = START + (time_ns - START) // speed
-        intake.add_topic(topic, kind, partial(STORE.deserialize_cdr, typename=kind))
-        intake.receive(topic, raw, now_ns)
-        if now_ns - polled_ns >= 100 * MS:
-            poll(polled_ns := now_ns)
-    poll(now_ns + 4 * SECOND)
-    intake.sampler.flush(now_ns + 4 * SECOND)
-    return intake, intake.sampler.take()
-
-
-def rows(blocks):
-    return [
-        (b.first + n, b.stale, *row) for b in blocks for n, row in enumerate(b.samples.tolist())
-    ]
 
 
 def stutter(kind):

@@ -179,7 +179,7 @@ def test_unusable_stamps_give_way_to_arrival_times(fault, rate, phase):
     recording = recorded(UNUSABLE[fault](arrivals), arrivals)
     assert (recording.series[0].times_ns == arrivals).all()
     assert ticks_of(recording, rate)[:, 0].tolist() == list(range(8 * rate))
-    assert f"so {8 * rate} samples go by arrival time" in recording.clock_remarks()[0]
+    assert "so the samples go by arrival time" in recording.clock_remarks()[0]
 
 
 def test_stamps_that_freeze_are_trusted_again_once_they_move():

@@ -15,6 +15,7 @@ from spike_core.encoders.frontend import Frontend
 from spike_core.formats.model_file import load_model
 from spike_core.recordings.channels import split_channel
 from spike_core.recordings.messages import nanoseconds
+from spike_core.recordings.selectors import expand_topics
 from spike_core.runtime.block import Block
 from spike_core.runtime.cold_start import ColdStart
 from spike_core.runtime.encoding import Encoding
@@ -167,7 +168,8 @@ class EncoderNode(SpikeNode):
         if self.common.model:
             return False
         topics = {split_channel(channel)[0] for channel in frontend.channels}
-        same_topics = not self._inputs.named or topics == set(self._inputs.named) or topics == {""}
+        named = set(expand_topics(self._inputs.named, topics, topics))
+        same_topics = not named or topics == named or topics == {""}
         asked = {
             name: value
             for name, value in self.overrides.items()

@@ -11,8 +11,8 @@ from rclpy.serialization import deserialize_message
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.recordings.channels import split_channel
-from spike_core.recordings.fields import parse_selectors
 from spike_core.recordings.messages import LACKING
+from spike_core.recordings.selectors import expand_topics, has_wildcard, parse_selectors
 from spike_core.recordings.sensors import is_command, is_sensor, left_out
 from spike_core.sampling.intake import Intake
 from spike_core.sampling.opening import MixedError
@@ -97,11 +97,20 @@ class Inputs:
         return f"; {left_out(self._commands)}" if self._commands else ""
 
     def _discover(self) -> None:
-        for topic in self.intake.sources or self._paths or self._find_sensors():
+        for topic in self.intake.sources or self._named_topics() or self._find_sensors():
+            if has_wildcard(topic):  # nothing fits it yet
+                continue
             if publishers := self._node.get_publishers_info_by_topic(topic):
                 best_effort = ReliabilityPolicy.BEST_EFFORT
                 lossy = any(p.qos_profile.reliability == best_effort for p in publishers)
                 self._subscribe(topic, publishers[0].topic_type, lossy)
+
+    def _named_topics(self) -> list[str]:
+        if not any(map(has_wildcard, self._paths)):
+            return list(self._paths)
+        kinds = dict(self._node.get_topic_names_and_types())
+        sensors = [topic for topic in kinds if is_sensor(topic, kinds[topic][0])]
+        return list(expand_topics(self._paths, kinds, sensors))
 
     def _find_sensors(self) -> list[str]:
         """Those in the namespace, whose own name says nothing about them."""
@@ -196,6 +205,8 @@ class Inputs:
         return Health(f"input {topic}", level, message, values | dict(source.faults))
 
     def _resolve(self, topic: str) -> str:
+        if has_wildcard(topic):
+            return topic if topic.startswith("/") else f"{self._namespace}/{topic}"
         try:
             expand_topic_name(topic, self._node.get_name(), self._node.get_namespace())
         except (InvalidTopicNameException, ValueError) as error:

@@ -22,6 +22,7 @@ from spike_node_base.node import DEEP, QUEUE_DEPTH
 class Reel(NamedTuple):
     topics: dict[str, tuple[str, QoSProfile]]  # with their types
     events: Callable[[int, set[str]], Iterator[Event]]  # one pass, after a time, on some topics
+    remarks: Sequence[str] = ()  # on what was recovered
 
 
 def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
@@ -34,6 +35,7 @@ def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
         keep=settings.keep_columns,
         drop=settings.drop_columns,
         encoding=settings.text_encoding,
+        msg=settings.msg,
     )
     if model_path:
         from spike_core.formats.model_file import load_model
@@ -62,7 +64,8 @@ def _bag_reel(path: Path, channels: Sequence[str]) -> Reel:
                 if raw:
                     yield Event(time_ns, topic.lstrip("/"), bytes(raw))
 
-    return Reel({topic: (c.msgtype, _recorded_qos(c.ext)) for topic, c in recorded.items()}, events)
+    offers = {topic: (c.msgtype, _recorded_qos(c.ext)) for topic, c in recorded.items()}
+    return Reel(offers, events, bag.remarks)
 
 
 def _recorded_qos(recorded: Any) -> QoSProfile:

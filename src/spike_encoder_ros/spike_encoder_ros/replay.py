@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 
-from spike_core.base.errors import SpikeError, listing
+from spike_core.base.errors import SpikeError, listing, printable
 from spike_core.base.node_settings import ReplaySettings
-from spike_core.recordings.bag_file import SEGMENT, TEACH
+from spike_core.recordings.bag_types import SEGMENT, TEACH
 from spike_core.recordings.outputs import SPIKES
 from spike_core.recordings.recording import SECOND
 from spike_encoder_ros.reels import open_reel
@@ -28,6 +28,8 @@ class ReplayNode(SpikeNode):
         if not self._settings.dataset:
             raise SpikeError("set dataset to a file, a bag or a dataset's folder")
         self._reel, self._outputs = open_reel(self._settings, self.common.model), {}
+        for remark in self._reel.remarks:
+            self.get_logger().warning(printable(remark))
         for topic, (kind, qos) in self._reel.topics.items():
             try:
                 self._outputs[topic] = self.create_publisher(message_class(kind), topic, qos)

@@ -115,6 +115,9 @@ class OutputSettings(Settings):
 @dataclass(frozen=True)
 class ReplaySettings(Settings):
     dataset: str = setting("", "A file, a bag, or a dataset's folder.")
+    msg: tuple[str, ...] = setting(
+        (), "`.msg` files or folders, for types that a folder's bags do not define.", item=str
+    )
     split: str = setting(
         "test", "The part of a dataset's folder to play.", choices=("test", "train")
     )

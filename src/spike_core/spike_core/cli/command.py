@@ -44,6 +44,7 @@ def _guard_inputs(arguments: dict[str, Any]) -> None:
     paths = {name: value for name, value in arguments.items() if isinstance(value, Path)}
     outputs = [paths.pop(name) for name in _OUTPUTS if name in paths]
     inputs = [path for name, path in paths.items() if name != "data"]
+    inputs += [path for path in arguments.get("msg") or () if path.is_file()]
     if outputs and "data" in paths:
         from spike_core.recordings.load import sources
 

@@ -88,9 +88,9 @@ def _describe_bag(path: Path, reading: Reading) -> dict[str, Any]:
     from spike_core.recordings.bag_file import open_bag
     from spike_core.recordings.sensors import is_sensor
 
-    with blaming(path), open_bag(path) as bag:
-        topics = {c.topic: f"{c.msgtype}, {c.msgcount} messages" for c in bag.connections}
-        readable = reading.topics or any(is_sensor(c.topic, c.msgtype) for c in bag.connections)
-    return {"topics": topics} | (
-        describe_data(load_data(path, reading=reading)) if readable else {}
-    )
+    with blaming(path), open_bag(path, reading.msg) as bag:
+        topics = {t: f"{c.msgtype}, {c.msgcount} messages" for t, c in bag.topics.items()}
+    if reading.topics or any(is_sensor(t, c.msgtype) for t, c in bag.topics.items()):
+        return {"topics": topics} | describe_data(load_data(path, reading=reading))
+    advice = "no topic is a known sensor: choose with --topic TOPIC or --topic TOPIC:FIELD"
+    return {"topics": topics, "remarks": [*bag.remarks, advice]}

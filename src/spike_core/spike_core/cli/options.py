@@ -22,6 +22,12 @@ Topics = Annotated[
         "--topic", help="TOPIC or TOPIC:FIELD in a bag, :COLUMN in a table. May be repeated."
     ),
 ]
+Definitions = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--msg", help="A .msg file or a folder of them, for a type that the bag does not define."
+    ),
+]
 Labels = Annotated[
     str, typer.Option(help="A table of start, end and label, or a topic in the bag.")
 ]
@@ -62,6 +68,7 @@ def _columns(text: str) -> tuple[Any, Any]:
 # The options of every command that reads data, by their fields in `Reading`, with their defaults.
 READING: dict[str, tuple[Any, Any]] = {
     "topics": (Topics, None),
+    "msg": (Definitions, None),
     "labels": (Labels, ""),
     "rate": (Rate, 0),
     "segments": (Segments, False),

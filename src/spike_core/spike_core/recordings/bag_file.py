@@ -1,63 +1,69 @@
-"""A ROS 1 or ROS 2 bag as a stream of CDR messages."""
+"""A ROS 1 or ROS 2 bag as a stream of CDR messages. Nothing in or beside it is ever changed."""
 
-import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from rosbags import rosbag1, rosbag2
-from rosbags.interfaces import Connection, MessageDefinitionFormat
-from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
+from rosbags import rosbag1
+from rosbags.interfaces import Connection, ConnectionExtRosbag1, MessageDefinitionFormat
 from rosbags.typesys.store import Typestore
 
-from spike_core.base.errors import SpikeError
+from spike_core.base.errors import SpikeError, listing, suggestion
+from spike_core.recordings.bag_folder import contents, is_ros_1
+from spike_core.recordings.bag_mcap import open_mcap
+from spike_core.recordings.bag_part import Part
+from spike_core.recordings.bag_sqlite import open_sqlite
+from spike_core.recordings.bag_types import Definitions
 from spike_core.recordings.decoding import Decode
-
-SAMPLE, SEGMENT, TEACH = (f"spike_msgs/msg/{name}" for name in ("Sample", "Segment", "Teach"))
-LESSON = "spike_msgs/msg/Lesson"
-
-# The same as in spike_msgs, which is absent where there is no ROS. A test compares them.
-_SPAN = "builtin_interfaces/Time start\nbuiltin_interfaces/Time end\n"
-_DEFINITIONS = {
-    SAMPLE: "std_msgs/Header header\nfloat64[] data",
-    SEGMENT: _SPAN,
-    TEACH: f"string label\n{_SPAN}float64 last_s",
-    LESSON: (
-        "uint8 LEARNED=0\nuint8 REFUSED=1\nuint8 UNDONE=2\nuint8 status\nstring label\n"
-        f"{_SPAN}string message\nfloat64 seconds\nuint32 state\nbool saved\n"
-        "string[] classes\nfloat32[] before\nfloat32[] after"
-    ),
-}
-
-
-def standard_types() -> Typestore:
-    store = get_typestore(Stores.ROS2_JAZZY)
-    for kind, definition in _DEFINITIONS.items():
-        store.register(get_types_from_msg(definition, kind))
-    return store
+from spike_core.recordings.probe import Probe
+from spike_core.recordings.unpacking import unpack_file, unpack_message
 
 
 class BagFile:
-    def __init__(self, reader: Any) -> None:
-        self._reader = reader
+    """`topics` has one connection for each topic, with the count of all its messages."""
+
+    def __init__(self, parts: Sequence[Part], definitions: Definitions, remarks: list[str]) -> None:
+        self._parts, self.definitions, self.remarks = parts, definitions, remarks
         self._stores: dict[str, Typestore] = {}
-        self._standard = standard_types()
-        self.connections: list[Connection] = [c for c in reader.connections if c.msgcount]
-        self.topics = {connection.topic: connection for connection in self.connections}
+        connections = [c for part in parts for c in part.connections if c.msgcount]
+        counts = Counter[str]()
+        for connection in connections:
+            counts[connection.topic] += connection.msgcount
+        best = sorted(connections, key=lambda c: c.msgdef.format != MessageDefinitionFormat.NONE)
+        by_topic = {connection.topic: connection for connection in best}
+        self.topics = {topic: by_topic[topic]._replace(msgcount=n) for topic, n in counts.items()}
+
+    def find(self, topic: str) -> str:
+        """Its name in the bag, which may have a slash more or less."""
+        for name in (topic, f"/{topic}", topic.lstrip("/")):
+            if name in self.topics:
+                return name
+        hint = suggestion(topic, self.topics) or f", only {listing(self.topics)}"
+        raise SpikeError(f"there is no topic {topic}{hint}")
+
+    def probe(self, topic: str) -> Probe:
+        return Probe(topic, self.topics[topic].msgtype, self.decoder(topic), most=None)
+
+    def type_source(self, topic: str) -> str:
+        """To end an error with, if a file that may be of another version defines the type."""
+        file = self.definitions.used.get(self.topics[topic].msgtype)
+        return f" by {file}: give --msg the version that was recorded" if file else ""
 
     def decoder(self, topic: str) -> Decode:
         return partial(self._store(topic).deserialize_cdr, typename=self.topics[topic].msgtype)
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, bytes]]:
         """(topic, arrival time, CDR), one at a time. Other topics are never decoded."""
-        chosen = [connection for connection in self.connections if connection.topic in topics]
-        old = isinstance(self._reader, rosbag1.Reader)
-        for connection, arrival_ns, raw in self._reader.messages(chosen) if chosen else ():
-            if old:
-                raw = self._from_ros1(connection, raw)
-            yield connection.topic, arrival_ns, raw
+        for part in self._parts:
+            chosen = [c for c in part.connections if c.topic in topics and c.msgcount]
+            for connection, arrival_ns, raw in part.messages(chosen) if chosen else ():
+                old = isinstance(connection.ext, ConnectionExtRosbag1)
+                plain = self._from_ros1(connection, raw) if old else unpack_message(raw)
+                yield connection.topic, arrival_ns, plain
 
     def _from_ros1(self, connection: Connection, raw: bytes) -> bytes:
         """Empty for a damaged message, which then fails to decode like any other."""
@@ -69,37 +75,58 @@ class BagFile:
 
     def _store(self, topic: str) -> Typestore:
         if topic not in self._stores:
-            self._stores[topic] = self._types_of(self.topics[topic])
+            self._stores[topic] = self.definitions.store_for(self.topics[topic])
         return self._stores[topic]
-
-    def _types_of(self, connection: Connection) -> Typestore:
-        """Each topic's types are kept apart, so that an odd one spoils no other."""
-        kind, (form, text) = connection.msgtype, connection.msgdef
-        if form == MessageDefinitionFormat.NONE or not text.strip():
-            if kind not in self._standard.types:
-                raise SpikeError(f"{connection.topic}: the bag does not define the type {kind}")
-            return self._standard
-        if form == MessageDefinitionFormat.MSG:
-            types = get_types_from_msg(text, kind)
-        else:
-            parts = filter(str.strip, re.split(r"={80}\nIDL: .*\n", text))
-            types = {k: v for part in parts for k, v in get_types_from_idl(part).items()}
-        header = "std_msgs/msg/Header"  # in ROS 1 it has a field that `ros1_to_cdr` drops
-        store = get_typestore(Stores.EMPTY)
-        store.register({**types, header: self._standard.fielddefs[header]})
-        return store
 
 
 @contextmanager
-def open_bag(path: Path) -> Iterator[BagFile]:
+def open_bag(path: Path, msg_paths: Sequence[str | Path] = ()) -> Iterator[BagFile]:
+    definitions = Definitions(msg_paths)
+    files, remarks = contents(path)
+    with _naming_damage(), ExitStack() as stack:
+        parts = [_open_part(file, stack) for file in files]
+        if not any(part.count for part in parts):
+            cause = "is empty" if all(p.whole for p in parts) else "is truncated or damaged"
+            names = listing(file.name for file in files) if files else "any .db3 or .mcap file"
+            raise SpikeError(f"the bag {cause}: there is no whole message in {names}")
+        for file, part in zip(files, parts, strict=True):
+            if not part.whole:
+                saved = f"its {part.count:,} whole messages are" if part.count else "none of it is"
+                remarks.append(f"{file.name} is unfinished or damaged, and {saved} recovered")
+        yield BagFile(parts, definitions, remarks)
+
+
+def arrival_span(file: Path) -> tuple[int, int] | None:
+    """Of one storage file, if it holds any message."""
+    with _naming_damage(), ExitStack() as stack:
+        part = _open_part(file, stack)
+        return (part.first_ns, part.last_ns) if part.count else None
+
+
+def _open_part(file: Path, stack: ExitStack) -> Part:
+    if file.suffix == ".zstd":
+        plain = Path(stack.enter_context(tempfile.TemporaryDirectory()), file.stem)
+        whole = unpack_file(file, plain)
+        part = _open_part(plain, stack)
+        return replace(part, whole=part.whole and whole)
+    if not is_ros_1(file):
+        return open_mcap(file, stack) if file.suffix == ".mcap" else open_sqlite(file, stack)
     try:
-        with (rosbag1.Reader if path.suffix == ".bag" and path.is_file() else rosbag2.Reader)(
-            path
-        ) as reader:
-            yield BagFile(reader)
-    except (SpikeError, GeneratorExit):
+        reader = stack.enter_context(rosbag1.Reader(file))
+    except rosbag1.ReaderError as error:
+        raise SpikeError(
+            f"the bag is truncated or damaged ({error}): run `rosbag reindex` on a copy of it"
+        ) from error
+    return Part(reader.connections, reader.messages, reader.start_time, reader.end_time)
+
+
+@contextmanager
+def _naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except (SpikeError, OSError):
         raise
-    except Exception as error:  # rosbags passes on whatever its three storage libraries raise
+    except Exception as error:  # rosbags passes on whatever its storage libraries raise
         raise SpikeError(
             f"the bag is truncated or damaged ({error or type(error).__name__})"
         ) from error

@@ -8,7 +8,7 @@ from pathlib import Path
 from rosbags.rosbag2 import Writer
 
 from spike_core.base.errors import SpikeError
-from spike_core.recordings.bag_file import standard_types
+from spike_core.recordings.bag_types import standard_types
 from spike_core.recordings.playback import Playback
 from spike_core.recordings.recording import SECOND, Recording
 from spike_core.recordings.text import blaming

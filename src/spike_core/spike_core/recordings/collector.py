@@ -52,7 +52,7 @@ class Collector:
         return Series(tuple(self._channels), samples, stamps, arrivals, mixed)
 
     def why_empty(self) -> SpikeError:
-        return self.probe.unreadable() if self._reader is None else self.probe.no_channels()
+        return self.probe.no_channels() if self.probe.examples else self.probe.unreadable()
 
     def remarks(self) -> Iterator[str]:
         topic = self.probe.topic

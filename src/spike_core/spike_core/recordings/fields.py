@@ -8,12 +8,18 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
+from spike_core.recordings.selectors import covers, has_wildcard
 
+IMU = "sensor_msgs/msg/Imu"
 JOINT_STATE = "sensor_msgs/msg/JointState"
 QUANTITIES = ("position", "velocity", "effort")
 
+_MOST_LEAVES = 16 * limits.CHANNELS  # are looked at in one message, which may be an image
+_BOOKKEEPING = re.compile(r"stamp|variance|(^|[._])(time|tick|seq|sequence|crc|layout)($|[._])")
 _NUMERIC = (
     "Float32",
     "Float64",
@@ -29,7 +35,7 @@ _NUMERIC = (
 
 # Orientation and pose are left out: they say where the robot is, not what is happening to it.
 DEFAULT_PATHS: dict[str, tuple[str, ...]] = {
-    "sensor_msgs/msg/Imu": ("linear_acceleration", "angular_velocity"),
+    IMU: ("linear_acceleration", "angular_velocity"),
     JOINT_STATE: QUANTITIES,
     "sensor_msgs/msg/MagneticField": ("magnetic_field",),
     "sensor_msgs/msg/Range": ("range",),
@@ -42,15 +48,6 @@ DEFAULT_PATHS: dict[str, tuple[str, ...]] = {
 }
 
 
-def parse_selectors(selectors: Iterable[str]) -> dict[str, list[str]]:
-    """`topic` or `topic:field.path`, as the paths chosen on each topic."""
-    paths: dict[str, list[str]] = {}
-    for selector in selectors:
-        topic, _, path = selector.strip().partition(":")
-        paths.setdefault(topic, []).extend([re.sub(r"\[(\d+)\]", r".\1", path)] if path else [])
-    return paths
-
-
 def choose_fields(
     kind: str, messages: Sequence[Any], paths: Sequence[str], wanted: Sequence[str] = ()
 ) -> list[str]:
@@ -59,15 +56,27 @@ def choose_fields(
     for path in paths or (*DEFAULT_PATHS.get(kind, ()), *wanted):
         own = [leaf for message in messages for leaf in _leaves_at(kind, message, path)]
         if paths and not own:
-            known = (name for name, _ in _leaves_at(kind, messages[-1], ""))
+            own = [leaf for message in messages for leaf in _leaves_like(kind, message, path)]
+        if paths and not own:
+            known = field_names(kind, messages[-1])
             raise SpikeError(f"there is no numeric field {path}, only {listing(known)}")
         for name, value in own:
             # A wheel's angle only ever grows.
             if paths or name in wanted or not re.match(r"position\..*wheel", name, re.IGNORECASE):
                 found[name] = found.get(name, False) or math.isfinite(value)
+    if not found and kind not in DEFAULT_PATHS:
+        found = dict.fromkeys(_measurements(messages[0]), True)
     limits.require("channels", len(found), limits.CHANNELS)
     fields = [n for n, finite in found.items() if finite or paths or n in wanted]
     return sorted(fields) if kind == JOINT_STATE else fields
+
+
+def field_names(kind: str, message: Any) -> list[str]:
+    """A message's numbers, with one `*` for all the places of an array."""
+    if kind == JOINT_STATE:
+        return list(joint_values(message))
+    names = (name for name, _ in islice(leaves(message), _MOST_LEAVES))
+    return list(dict.fromkeys(re.sub(r"\.\d+", ".*", name) for name in names))
 
 
 def value_at(message: Any, steps: Sequence[str]) -> Any:
@@ -92,18 +101,36 @@ def _joint_fields(joints: tuple[str, ...]) -> list[tuple[str, list[str]]]:
     return [(q, [f"{q}.{joint.replace(':', '_')}" for joint in joints]) for q in QUANTITIES]
 
 
-def leaves(value: Any, name: str = "") -> Iterator[tuple[str, float]]:
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     """Every number under `value` but the header's, in the order of its definition."""
     prefix = f"{name}." if name else ""
     if isinstance(value, numbers.Real) or getattr(value, "shape", None) == ():
-        yield name, float(value)
-    elif fields := _field_names(value):
+        yield name, value
+    elif fields := _own_fields(value):
         for field in fields:
             if field != "header":
                 yield from leaves(getattr(value, field), prefix + field)
     elif isinstance(value, Iterable) and not isinstance(value, str):
         for index, item in enumerate(value):
             yield from leaves(item, f"{prefix}{index}")
+
+
+def _measurements(message: Any) -> list[str]:
+    """Of an unknown type. Beside real numbers, whole ones are mostly flags and counters."""
+    found = islice(leaves(message), _MOST_LEAVES)
+    values = {name: value for name, value in found if not _BOOKKEEPING.search(name)}
+    real = [name for name, value in values.items() if isinstance(value, (float, np.floating))]
+    return real or list(values)
+
+
+def _leaves_like(kind: str, message: Any, path: str) -> list[tuple[str, float]]:
+    """For a path with a wildcard, or one that leads through an array."""
+    if kind == JOINT_STATE:
+        values = joint_values(message).items()
+        return [(n, v) for n, v in values if covers(path, n) or covers(path, n.partition(".")[2])]
+    first = path.partition(".")[0]
+    found = leaves(message) if has_wildcard(first) else leaves(getattr(message, first, None), first)
+    return [(name, value) for name, value in islice(found, _MOST_LEAVES) if covers(path, name)]
 
 
 def _leaves_at(kind: str, message: Any, path: str) -> Iterable[tuple[str, float]]:
@@ -117,7 +144,7 @@ def _leaves_at(kind: str, message: Any, path: str) -> Iterable[tuple[str, float]
     return islice(leaves(value_at(owner, [last]) if path else message, path), limits.CHANNELS + 1)
 
 
-def _field_names(value: Any) -> list[str]:
+def _own_fields(value: Any) -> list[str]:
     if hasattr(value, "get_fields_and_field_types"):
         return list(value.get_fields_and_field_types())
     fields = getattr(value, "__dataclass_fields__", ())

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spike_core.base.errors import SpikeError
+from spike_core.recordings.bag_folder import METADATA, is_bag_file, is_one_recording, may_be_a_class
 from spike_core.recordings.choosing import choose_columns
 from spike_core.recordings.folders import class_folder, label_by_place, uneven_channels
 from spike_core.recordings.labels import apply_label_table
@@ -18,7 +19,6 @@ from spike_core.recordings.tables import read_table
 from spike_core.recordings.text import blaming, plain_suffix
 from spike_core.recordings.ts import read_ts
 
-_BAGS = (".bag", ".db3", ".mcap")
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat")
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _NOT_DATA = re.compile(r"\.|__|readme|licen[cs]e|notes?\.|(.*[._])?labels\.", re.IGNORECASE)
@@ -43,7 +43,15 @@ def load_data(
 
 
 def is_bag(path: Path) -> bool:
-    return (path / "metadata.yaml").is_file() or (path.suffix in _BAGS and path.is_file())
+    if not path.is_dir():
+        return is_bag_file(path)
+    if (path / METADATA).is_file():
+        return True
+    entries = _entries(path)
+    if any(entry.is_dir() or (is_data(entry) and not is_bag_file(entry)) for entry in entries):
+        return False
+    # A label table in the folder is for the files, each a recording.
+    return not any(path.glob("*labels.csv")) and is_one_recording(path)
 
 
 def is_data(path: Path) -> bool:
@@ -101,7 +109,7 @@ def _read_file(path: Path, reading: Reading) -> list[Recording]:
         from spike_core.recordings.bags import read_bag  # rosbags takes a while to import
 
         topic = reading.labels if _is_topic(reading.labels) else ""
-        return [read_bag(path, reading.topics, reading.channels, topic)]
+        return [read_bag(path, reading, topic)]
     if suffix == ".ts":
         recordings = read_ts(path, *rates, reading.encoding)
     elif suffix == ".npz":
@@ -159,7 +167,7 @@ def _entries(folder: Path) -> list[Path]:
 
 def _data_in(folder: Path, depth: int = 0) -> Iterator[Path]:
     for entry in _entries(folder):
-        if is_data(entry):
+        if is_data(entry) and (depth or not may_be_a_class(entry)):
             yield entry
         elif entry.is_dir() and depth < 3:
             yield from _data_in(entry, depth + 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from spike_core.recordings.bag_file import SAMPLE, SEGMENT, TEACH
+from spike_core.recordings.bag_types import SAMPLE, SEGMENT, TEACH
 from spike_core.recordings.sensors import is_sensor
 
 SPIKES = "spike_msgs/msg/Spikes"

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spike_core.base.errors import SpikeError
-from spike_core.recordings.bag_file import SAMPLE, SEGMENT, TEACH, standard_types
+from spike_core.recordings.bag_types import SAMPLE, SEGMENT, TEACH, standard_types
 from spike_core.recordings.channels import IMU_FIELDS, is_imu, match_channels, split_channel
+from spike_core.recordings.fields import IMU
 from spike_core.recordings.recording import SECOND, Recording, Series
 
-IMU = "sensor_msgs/msg/Imu"
 _BETWEEN_STREAMS_NS = 10 * SECOND  # a jump to the encoder, which therefore starts afresh
 
 

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
-from spike_core.base.errors import SpikeError
+from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.channels import channel_name, split_channel, with_px4_names
 from spike_core.recordings.decoding import Decode, tolerant
-from spike_core.recordings.fields import JOINT_STATE, choose_fields
+from spike_core.recordings.fields import JOINT_STATE, choose_fields, field_names
 from spike_core.recordings.messages import JointLayouts, MessageReader, frame_of, stamp_of
 from spike_core.timing.rates import ENOUGH_NS, ENOUGH_SAMPLES
 from spike_core.timing.units import NO_STAMP, SECOND
@@ -41,8 +41,11 @@ class Probe:
         return SpikeError(f"{self.topic}: its messages cannot be decoded as {self.kind}")
 
     def no_channels(self) -> SpikeError:
+        if not (fields := field_names(self.kind, self.examples[0])):
+            return SpikeError(f"{self.topic}: its messages hold no numbers")
         return SpikeError(
-            f"{self.topic} has no default channels: name a field, as {self.topic}:FIELD"
+            f"{self.topic} has no default channels: name one of {listing(fields)}, "
+            f"as {self.topic}:{fields[0]}"
         )
 
     def full(self, now_ns: int) -> bool:

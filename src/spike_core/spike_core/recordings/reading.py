@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError
@@ -28,6 +29,7 @@ class Reading:
     encoding: str = ""  # of text files, if not UTF-8
     label_times: str = ""  # a label table's times are on the "clock", or from the "start"
     label_unit: str = ""  # of those times
+    msg: Sequence[str | Path] = ()  # .msg files, or folders of them, for types that a bag lacks
 
     def __post_init__(self) -> None:
         if self.rate and not 1e-3 <= self.rate <= limits.TICK_RATE:

@@ -10,6 +10,9 @@ from spike_core.recordings.fields import JOINT_STATE
 from spike_core.recordings.messages import UNDECODABLE, MessageReader
 from spike_core.recordings.probe import Probe
 from spike_core.recordings.recording import SECOND
+from spike_core.recordings.selectors import expand_topics, has_wildcard
+from spike_core.recordings.sensors import is_sensor
+from spike_core.recordings.split_imu import blank_channels
 from spike_core.sampling.grid import select_channels
 from spike_core.sampling.holder import Holder
 from spike_core.sampling.opening import fastest_rate, has_opened
@@ -34,7 +37,8 @@ class Intake:
         channels: Sequence[str],
         tick_rate: float,
     ) -> None:
-        self._settings, self._paths = settings, paths
+        self._settings, self._selectors = settings, paths
+        self._paths = paths  # with the wildcards among the topics expanded
         self.channels, self.tick_rate = tuple(channels), tick_rate
         # The calibration watches the same messages, so waiting this long delays nothing.
         self._opening_ns = min(round(settings.calibration_s * SECOND), ENOUGH_NS)
@@ -89,6 +93,8 @@ class Intake:
 
     def try_start(self, now_ns: int) -> str:
         """Start sampling, or say what is awaited. Raises if the topics can never do."""
+        sensors = [topic for topic, probe in self.probes.items() if is_sensor(topic, probe.kind)]
+        self._paths = expand_topics(self._selectors, self.probes, sensors)
         heard = {topic: probe for topic, probe in sorted(self.probes.items()) if probe.messages}
         for topic, probe in self.probes.items():
             if probe.undecodable and topic not in heard and (topic in self._paths or not heard):
@@ -100,9 +106,8 @@ class Intake:
         probes = [heard[topic] for topic in self._paths or heard]
         full = all(probe.full(now_ns) for probe in probes)
         # With no topics named, the first one heard must not win over one that is just behind it.
-        early = (
-            not self._paths and 0 <= now_ns - min(p.messages[0][0] for p in probes) < SECOND // 2
-        )
+        open_ended = not self._selectors or any(map(has_wildcard, self._selectors))
+        early = open_ended and 0 <= now_ns - min(p.messages[0][0] for p in probes) < SECOND // 2
         if early or not (full or (self.channels and self.tick_rate)):
             return _MEASURING
         joints = [probe for probe in probes if probe.kind == JOINT_STATE and not self.channels]
@@ -119,6 +124,8 @@ class Intake:
         offered = [
             probe.channels(self._paths.get(probe.topic, ()), self.channels) for probe in probes
         ]
+        blank = blank_channels(probes, self._paths, self.channels)
+        offered = [[name for name in names if name not in blank] for names in offered]
         for probe, names in zip(probes, offered, strict=True):
             if not names and (probe.topic in self._paths or not any(offered)):
                 raise probe.no_channels()

@@ -43,9 +43,12 @@ def recover(stamps_ns: Array, arrivals_ns: Array, samples: Array, mixed: Array |
             leads[:row] = False
     latest = np.maximum.accumulate(np.where(leads, np.arange(len(leads)), leads.argmax()))
     del faults[""]
-    remarks = [f"{fault}, so {count} samples go by arrival time" for fault, count in faults.items()]
+    remarks = [
+        f"{fault}, so {'the' if count == leads.sum() else 'some'} samples go by arrival time"
+        for fault, count in faults.items()
+    ]
     if clock.evened:
-        remarks.append(f"samples come in bursts, so the times of {clock.evened} are spaced evenly")
+        remarks.append("the samples come in bursts, so their times are spaced evenly")
     return Timeline(times[latest], leads, 2 * faults.total() < leads.sum(), tuple(remarks))
 
 

@@ -57,7 +57,7 @@ class Arguments:
             more_models=_by_name(given["more_models"]),
             frozen=_truth("frozen", given),
             data=os.path.expanduser(given["dataset"] or given["bag"]),
-            topics=re.findall(r"(?:[^\s,'\"\[\]]|\[\d+\])+", given["topics"]),  # or a YAML list
+            topics=re.findall(r"(?:[^\s,'\"\[\]]|\[[\d*]+\])+", given["topics"]),  # or a YAML list
             params_file=params_file,
             use_sim_time=_truth("use_sim_time", given),
             parent_uses_sim_time=bool(_TRUTH.get(str(parents.get("use_sim_time")).lower())),
