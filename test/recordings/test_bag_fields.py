@@ -163,3 +163,20 @@ def test_an_imu_on_two_topics_is_one_imu(tmp_path):
 def test_an_imu_at_rest_keeps_its_gyroscope(tmp_path):
     sent = [imu(topic, t, 9.8) for t in TIMES for topic in ("/a", "/b")]
     assert len(load_data(write(tmp_path / "bag", sent))[0].channels) == 12
+
+
+@pytest.mark.parametrize("sensors", [[], ["imu", "wheels"]], ids=["one table", "a file per sensor"])
+def test_what_inspect_prints_chooses_the_columns_of_tables_too(tmp_path, sensors):
+    headers = {"imu": "time,ax,ay,az", "wheels": "time,left,right,slip"}
+    body = "".join(f"{n / 10},{np.sin(n)},{np.cos(n)},{np.tan(n)}\n" for n in range(30))
+    for sensor in sensors or ["imu"]:
+        (tmp_path / f"{sensor}_1.csv").write_text(f"{headers[sensor]}\n{body}")
+
+    def chosen(*selectors):
+        return load_data(tmp_path, reading=Reading(selectors))[0].channels
+
+    every = chosen(*sensors)
+    assert len(every) == 3 * max(len(sensors), 1)
+    assert chosen(every[-1]) == every[-1:]
+    assert chosen(", ".join(every[1:])) == every[1:]
+    assert chosen(every[0].replace("acceleration.x", "*")) == every[:3]

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from spike_core.base.errors import SpikeError, listing
+from spike_core.recordings.selectors import covers, dotted, has_wildcard
 
 IMU_FIELDS = tuple(
     f"{v}.{axis}" for v in ("linear_acceleration", "angular_velocity") for axis in "xyz"
@@ -87,9 +89,14 @@ def match_channels(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
 
 def selects(selector: str, channel: str) -> bool:
     """Whether `topic`, `topic:field` or `:field` means this channel, or a vector that holds it."""
-    topic, _, field = selector.partition(":")
-    if topic and topic.strip("/") != split_channel(channel)[0].strip("/"):
+    topic, colon, field = selector.partition(":")
+    own_topic, own_field = split_channel(channel)
+    if not colon and not own_topic:  # a column, as `spike inspect` prints it
+        topic, field = "", topic
+    if topic and not fnmatchcase(own_topic.strip("/"), topic.strip("/")):
         return False
+    if has_wildcard(field) and covers(dotted(field), own_field):
+        return True
     return not field or f"{_field_key(channel)}.".startswith(f"{_field_key(column_field(field))}.")
 
 

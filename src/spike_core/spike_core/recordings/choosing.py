@@ -11,6 +11,7 @@ from spike_core.recordings.echoed import name_echoed
 from spike_core.recordings.exports import OTHER_TOPIC, name_channels
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import Recording
+from spike_core.recordings.selectors import listed
 
 
 def mark_wishes(table: Table, reading: Reading) -> None:
@@ -44,7 +45,13 @@ def mark_wishes(table: Table, reading: Reading) -> None:
 def choose_columns(recording: Recording, selectors: Sequence[str]) -> Recording:
     """Only the channels that `--topic` names, if it names any, and in that order."""
     offered = recording.channels
-    topics = [selector for selector in selectors if not selector.startswith(":")]
+
+    def fits(selector: str) -> bool:
+        return any(selects(selector, channel) for channel in offered)
+
+    # A column's name may hold a comma.
+    selectors = [one for text in selectors for one in ([text] if fits(text) else listed([text]))]
+    topics = [one for one in selectors if not one.startswith(":") and not fits(one)]
     if topics and not any(split_channel(channel)[0] for channel in offered):
         recording = recording.remarked(f"there are no topics, so {listing(topics)} is ignored")
         selectors = [selector for selector in selectors if selector not in topics]

@@ -14,6 +14,7 @@ from spike_core.recordings.labels import apply_label_table
 from spike_core.recordings.npz import read_npz
 from spike_core.recordings.reading import Reading as Reading
 from spike_core.recordings.recording import Recording
+from spike_core.recordings.selectors import listed
 from spike_core.recordings.sensor_files import pair_sensor_files
 from spike_core.recordings.tables import read_table
 from spike_core.recordings.text import blaming, plain_suffix
@@ -141,9 +142,12 @@ def _read_folder(folder: Path, reading: Reading) -> list[Recording]:
     with blaming(folder):
         runs = groups.chosen(reading.topics, reading.channels)
     columns = replace(reading, topics=[t for t in reading.topics if t.startswith(":")])
+    sensors = listed(t for t in reading.topics if not t.startswith(":"))
     for run in runs:
         parts = {sensor: _read(path, columns) for sensor, path in run.items()}
-        loaded[min(run.values())] = [groups.fuse(parts, reading.channels)]
+        with blaming(folder):
+            fused = choose_columns(groups.fuse(parts, reading.channels), sensors)
+        loaded[min(run.values())] = [fused]
     recordings, classes = [], []
     for path, found in sorted(loaded.items()):
         parent = path.relative_to(folder).parent

@@ -6,13 +6,17 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 
+def listed(selectors: Iterable[str]) -> list[str]:
+    """One selector may be a list with commas, as `spike inspect` prints it."""
+    return [part.strip() for text in selectors for part in text.split(",") if part.strip()]
+
+
 def parse_selectors(selectors: Iterable[str]) -> dict[str, list[str]]:
-    """The paths chosen on each topic. One selector may be a list, as `spike inspect` prints it."""
+    """The paths chosen on each topic."""
     paths: dict[str, list[str]] = {}
-    for selector in (part.strip() for text in selectors for part in text.split(",")):
+    for selector in listed(selectors):
         topic, _, path = selector.partition(":")
-        if selector:
-            paths.setdefault(topic, []).extend([dotted(path.strip())] if path else [])
+        paths.setdefault(topic, []).extend([dotted(path.strip())] if path else [])
     return paths
 
 

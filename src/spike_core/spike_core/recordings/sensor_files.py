@@ -11,6 +11,7 @@ from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.cells import read_names
 from spike_core.recordings.channels import IMU_FIELDS, channel_name, column_field, split_channel
 from spike_core.recordings.recording import Recording, Series
+from spike_core.recordings.selectors import expand_topics, parse_selectors
 from spike_core.recordings.text import blaming
 
 # Where a file's path may name its sensor. The rest of the path is then the same for a whole run.
@@ -42,7 +43,8 @@ class SensorFiles:
 
     def chosen(self, topics: Sequence[str], channels: Sequence[str]) -> list[Run]:
         """The sensors that are named, or else the model's, or else the IMUs, or else all."""
-        named = [topic for topic in topics if not topic.startswith(":")] if self.runs else []
+        own = parse_selectors(topic for topic in topics if not topic.startswith(":"))
+        named = list(expand_topics(own, self.fields, self.fields)) if self.runs else []
         if unknown := [name for name in named if name not in self.fields]:
             raise SpikeError(f"there are no {unknown[0]} files, only {listing(self.fields)}")
         wanted = {column_field(split_channel(c)[1]) for c in channels} or set(IMU_FIELDS)
