@@ -63,6 +63,12 @@ def test_bursts_give_every_sample_its_own_tick(rate, size, skipped, inner_ns):
     assert "bursts" in recording.clock_remarks()[0]
 
 
+def test_a_first_burst_may_begin_slowly():
+    stamps = in_bursts(even(400, 100), 8, 30_000)
+    stamps[1:8] += 3 * MS
+    assert ticks_of(recorded(stamps), 100)[:, 0].tolist() == list(range(400))
+
+
 def test_bursts_are_not_delayed_once_their_pace_is_known():
     sampler, counts = Sampler([1], [0], 1000), []
     for n, stamp in enumerate(in_bursts(even(480, 1000), 16, 30_000).tolist()):
@@ -109,6 +115,17 @@ def test_messages_with_no_header_all_count_under_a_coarse_clock(rate):
     assert len(set(ticks_of(recording, rate)[:, 0])) > 0.97 * len(arrivals)
 
 
+@pytest.mark.parametrize("rate", [60, 100, 200])
+@pytest.mark.parametrize("stamped_rate", [20, 100, 400])
+def test_they_also_count_beside_a_sensor_with_stamps(rate, stamped_rate):
+    sent = [(t + MS, 0, n) for n, t in enumerate(even(10 * rate, rate).tolist())]
+    sent += [(t, 1, 0) for t in even(10 * stamped_rate, stamped_rate).tolist()]
+    sampler = Sampler([1, 1], [0, 1], rate)
+    for at, index, value in sorted(sent):
+        sampler.push(index, at - 3 * MS if index else NO_STAMP, at // (25 * MS) * 25 * MS, [value])
+    assert len({x for ticks in sampler.take() for x in ticks.samples[:, 0]}) > 9.7 * rate
+
+
 def rough_but_clean(rng, rate):
     """A sensor's own stamps, with some jitter, gaps, repeats and a stall."""
     period = SECOND // rate
@@ -124,7 +141,7 @@ def rough_but_clean(rng, rate):
 @pytest.mark.parametrize("speed", [1, 50])
 def test_a_sensors_own_stamps_are_neither_changed_nor_delayed(rate, speed):
     stamps = rough_but_clean(np.random.default_rng(rate), rate).tolist()
-    clock, given_times = SensorClock(), []
+    clock, given_times = SensorClock(SECOND // rate), []
     for n, stamp in enumerate(stamps):
         arrival = (stamp - START) // speed
         if clock.takes_as_is(stamp, arrival, [n]):

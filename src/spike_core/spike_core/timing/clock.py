@@ -36,7 +36,7 @@ class SensorClock:
         self._period_ns = period_ns
         self._shares = Shares()
         self._check = StampCheck(period_ns)
-        self._spacing = Spacing()
+        self._spacing = Spacing(self._period_ns)
         self._unchecked: list[Message] = []
         self._untimed: deque[Message] = deque()
         self._calm = False
@@ -106,7 +106,7 @@ class SensorClock:
         message.new_lead = True
         timed = self.flush(skew_ns)
         self._check = StampCheck(self._period_ns)
-        self._spacing = Spacing()
+        self._spacing = Spacing(self._period_ns)
         return timed
 
     def _space(self, skew_ns: int) -> list[Message]:

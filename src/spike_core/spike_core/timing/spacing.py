@@ -1,18 +1,11 @@
 """Stamps that come in bursts, spaced evenly again. Any others pass unchanged."""
 
-from typing import Any
-
 from spike_core.timing.bursts import INSIDE_NS, LONGEST_PAUSE_NS, QUICK_NS, judge
 from spike_core.timing.tracker import Tracker
 from spike_core.timing.units import REORDER_NS
 
 _YOUNG = 4  # bursts that begin within this many samples are waited for
 _FIRST_LOOK = 8  # stamps
-
-
-def starts_a_burst(step_ns: Any, before_ns: Any) -> Any:
-    """For one step and the one before it, or for arrays of them."""
-    return (step_ns >= 0) & (step_ns < INSIDE_NS) & (3 * step_ns < before_ns)
 
 
 class Spacing:
@@ -22,7 +15,9 @@ class Spacing:
     without being held up, so bursts that begin then are evened only once they have been seen.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, period_ns: int) -> None:
+        # A first step that is shorter than this may lie inside a burst.
+        self._doubtful_ns = max(min(period_ns // 2 or INSIDE_NS, INSIDE_NS), QUICK_NS)
         self.evened = 0  # samples
         self._stamp_ns: int | None = None
         self._begin()
@@ -52,11 +47,12 @@ class Spacing:
                 return times
             return times + self.flush() + self.push(stamp_ns, echo)
         echo = echo and not step_ns
-        if jumped or (len(self._watched) == 1 and (echo or not 0 <= step_ns < QUICK_NS)):
+        if jumped or (len(self._watched) == 1 and (echo or not 0 <= step_ns < self._doubtful_ns)):
             times = self.flush()
             return times + (self.push(stamp_ns, echo) if self._stamp_ns is None else self._pass())
         if not self._watched:
-            if echo or not starts_a_burst(step_ns, before_ns):
+            starts_a_burst = 0 <= step_ns < INSIDE_NS and 3 * step_ns < before_ns
+            if echo or not starts_a_burst:
                 return self._pass()
             previous_ns = stamp_ns - step_ns
             self._watch([previous_ns - min(before_ns, LONGEST_PAUSE_NS), previous_ns], held=0)

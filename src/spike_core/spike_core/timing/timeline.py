@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from spike_core.base.arrays import Array
-from spike_core.timing.bursts import QUICK_NS
+from spike_core.timing.bursts import INSIDE_NS
 from spike_core.timing.clock import Message, SensorClock
-from spike_core.timing.spacing import starts_a_burst
-from spike_core.timing.stamps import LONGEST_STEP_NS
+from spike_core.timing.stamps import LONGEST_STEP_NS, SHORTEST_STEP_NS
 from spike_core.timing.units import NO_STAMP
 
 _CHUNK = 4096
@@ -61,9 +60,8 @@ def is_clean(stamps_ns: Array, arrivals_ns: Array) -> bool:
         return True
     if steps.max() >= LONGEST_STEP_NS and not np.array_equal(stamps_ns, arrivals_ns):
         return False
-    if steps.min() < QUICK_NS:
-        return bool(0 < 2 * steps.min() > steps.max() and np.array_equal(stamps_ns, arrivals_ns))
-    return not np.any(starts_a_burst(steps[1:], steps[:-1]))
+    shortest_ns = int(steps.min())
+    return shortest_ns >= INSIDE_NS or SHORTEST_STEP_NS <= shortest_ns > steps.max() / 2
 
 
 def _timed(
