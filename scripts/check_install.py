@@ -10,7 +10,7 @@ from pathlib import Path
 
 PACKAGES = ("spike_core", "spike_node_base", "snn_classifier_ros", "spike_encoder_ros")
 # No module of ours imports these until it uses them.
-LATE = ("pandas", "pooch", "rich.progress", "rosbags.highlevel", "yaml")
+LATE = ("lz4.frame", "pandas", "pooch", "rich.progress", "rosbags.highlevel", "yaml")
 # These need torch or launch, which an install may lack, or they run a command.
 LEFT_OUT = ("baselines", "launching", "__main__")
 

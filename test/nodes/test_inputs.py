@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import PointStamped, TwistStamped, WrenchStamped
+from geometry_msgs.msg import Point, PointStamped, Pose, PoseArray, TwistStamped, WrenchStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import deserialize_message, serialize_message
@@ -108,6 +108,22 @@ def test_late_topics_of_any_type_are_named_while_absent_then_fused(robot):
     send(range(400, 700), False)
     wait_for(lambda: spikes[-1].stale)
     robot.status(f"encoder: input {robot.namespace}/tip", "stale")
+
+
+@pytest.mark.one_executor
+def test_wildcards_arrays_of_structs_and_bursts_work_over_dds(robot):
+    spikes = robot.listen(msg.Spikes, "spikes")
+    settings = {"wait_for": ["probe"], "calibration_s": 0.5, "neurons": 16}
+    encoder = robot.start("encoder", topics="['to?s:poses.position.z']", **settings)
+    toes = robot.publisher(PoseArray, "toes")
+    for n in range(200):
+        poses = [Pose(position=Point(z=math.sin(n + toe))) for toe in range(2)]
+        message = PoseArray(poses=poses)
+        message.header.stamp = to_time(robot.stamp_ns + n // 8 * 8 * PERIOD)
+        toes.publish(message)
+    wait_for(lambda: sum(len(message.counts) for message in spikes) == 200)
+    channels = (f"{robot.namespace}/toes:poses.{toe}.position.z" for toe in range(2))
+    assert f"at 100 Hz on {', '.join(channels)}" in encoder.output
 
 
 def test_the_wrong_channels_are_an_error_that_names_the_topic(robot, stream_model):

@@ -49,6 +49,7 @@ class Definitions:
 
     def __init__(self, named: Sequence[str | Path] = ()) -> None:
         self._standard = standard_types()
+        named = [named] if isinstance(named, (str, Path)) else named
         self._named = [file for path in named for file in _msg_files(Path(path).expanduser())]
         self.used: dict[str, Path] = {}
 
