@@ -236,3 +236,9 @@ def test_files_with_much_the_same_columns_are_not_one_run(tmp_path):
     }
     recordings = load_data(save(tmp_path, files))
     assert len(recordings) == 2 and "only some recordings have c" in recordings[0].remarks[-1]
+
+
+def test_a_stray_table_does_not_make_one_run_of_the_recordings_beside_it(tmp_path):
+    files = {"walk1.csv": euroc(X), "walk2.csv": euroc(X), "people.csv": "age,height\n30,1.8\n"}
+    with pytest.raises(SpikeError, match=r"walk1, walk2 may be sensors of one run.*--topic"):
+        load_data(save(tmp_path, files))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.columns import Column
 from spike_core.recordings.layout import COMMENT, Layout, count_values, find_layout
@@ -96,6 +97,7 @@ def read_cells(path: Path, encoding: str) -> Table:
 def _start(lines: Lines) -> tuple[Layout, dict[int, str], Lines]:
     """The layout, the lines above the first row, and the lines from there on."""
     head = dict(islice(((n, line) for n, line in lines if line.strip(_BLANK)), _HEAD_LINES))
+    limits.require("characters in a line", max(map(len, head.values()), default=0), 2**20)
     if is_serial_log(list(head.values())):
         names, as_row = serial_rows(list(head.values()))
         head = {n: as_row(line) for n, line in head.items()}

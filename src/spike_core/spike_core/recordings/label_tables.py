@@ -124,7 +124,7 @@ def _label_studio(regions: Column, files: Column | None) -> list[Column]:
             for region in json.loads(cell)
             for name in region["timeserieslabels"]
         ]
-    except (KeyError, TypeError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise SpikeError(f"column {regions} is not a list of Label Studio's regions") from error
     names = ["start", "end", "label", "recording"]
     frame = pd.DataFrame(rows, columns=["line", *names]).set_index("line").dropna(axis=1, how="all")

@@ -1,7 +1,7 @@
 """Labels laid on recordings: from a table of intervals, or from a name on every row."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -38,10 +38,8 @@ def apply_label_table(
     own: dict[str, list[Interval]] = {}
     for owner, row in zip(owners, rows, strict=True):
         own.setdefault(_key(owner), []).append(row)
-    names = [_key(recording.name) for recording in recordings]
-    loose = [key for key in own if key not in names]
-    keys = [name if name in own else _most_alike(name, loose) for name in names]
-    strangers = [key for key in own if key not in keys]
+    keys = _match([_key(recording.name) for recording in recordings], own.keys())
+    strangers = sorted(own.keys() - keys)
     if not any(keys):
         raise SpikeError(f"it names {listing(own)}, and none of the recordings")
     if strangers:
@@ -68,10 +66,17 @@ def _key(name: str) -> str:
     )
 
 
-def _most_alike(path: str, others: Iterable[str]) -> str:
-    """The table may give a recording with other folders, or none."""
-    alike = [other for other in others if Path(other).name == Path(path).name]
-    return max(alike, key=lambda other: len({*Path(other).parts} & {*Path(path).parts}), default="")
+def _match(paths: Sequence[str], given: Collection[str]) -> list[str]:
+    """For each path, the one in the table, which may have other folders or none. Or else ""."""
+    loose: dict[str, list[str]] = {}
+    for other in sorted({*given} - {*paths}):
+        loose.setdefault(Path(other).name, []).append(other)
+
+    def nearest(path: Path) -> str:
+        alike = loose.get(path.name, [""])
+        return max(alike, key=lambda other: len({*other.split("/")} & {*path.parts}))
+
+    return [path if path in given else nearest(Path(path)) for path in paths]
 
 
 def _with_intervals(recording: Recording, rows: list[Interval], origin: str) -> Recording:

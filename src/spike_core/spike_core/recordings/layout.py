@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError
 
-NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)")  # but not a spreadsheet's #DIV/0!
 _CLOCK = re.compile(r"(\d[\d./-]{7,10}[T /_])?\d+(:\d+)+([.,]\d+)?(Z|[+-][\d:]+| ?[AP]M)?")
 _SEPARATORS = "\t;|, "  # in a tie, the comma is more likely a decimal mark

@@ -57,6 +57,13 @@ class SensorFiles:
             or [s for s, fields in self.fields.items() if fields]
             or list(self.fields)
         )
+        alike = len({self.fields[sensor] for sensor in sensors}) < len(sensors)
+        guessed = not named and set(sensors) != trained
+        if alike and guessed and any(map(self.fills_folder, self.runs[0].values())):
+            raise SpikeError(
+                f"{listing(sensors)} may be sensors of one run, or recordings of their own: "
+                "name the sensors with --topic, or move the tables with other columns away"
+            )
         for run in self.runs:
             if missing := [sensor for sensor in sensors if sensor not in run]:
                 raise SpikeError(
@@ -81,9 +88,8 @@ def pair_sensor_files(tables: Sequence[Path], encoding: str) -> SensorFiles:
     found = list(_pairings(tables, encoding))
     # A run that lacks a sensor is an error later, unless another pairing leaves no gap.
     whole = (one for one in found if all(len(run) == len(one.fields) for run in one.runs))
-    return max(
-        whole, key=lambda one: len(one.paths), default=found[0] if found else SensorFiles([], {})
-    )
+    fallback = found[0] if found else SensorFiles([], {})
+    return max(whole, key=lambda one: len(one.paths), default=fallback)
 
 
 def _pairings(tables: Sequence[Path], encoding: str) -> Iterator[SensorFiles]:

@@ -86,7 +86,10 @@ def _restarts(stamps: Array) -> list[int]:
     steps = np.diff(stamps)
     usual = np.median(steps[steps > 0]) if (steps > 0).any() else 0
     again = (stamps[1:] <= stamps[0] + usual) & (steps < -10 * usual)
-    return [int(row) + 1 for row in np.flatnonzero(again | (steps < -SECOND) | (steps > _YEAR_NS))]
+    rows = np.flatnonzero(again | (steps < -SECOND) | (steps > _YEAR_NS)) + 1
+    if len(rows) > max(2, len(stamps) / 10):
+        raise SpikeError("its times keep jumping back: sort the rows, or give --rate")
+    return list(rows.tolist())
 
 
 def _series(roles: Roles, run: slice, stamps: Array) -> Iterator[Series]:
