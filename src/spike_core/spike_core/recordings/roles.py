@@ -36,7 +36,7 @@ class Roles(NamedTuple):
         for reason in dict.fromkeys(column.left_out for column in self.left_out):
             own = (str(column) for column in self.left_out if column.left_out == reason)
             advice = _ADVICE.get(reason, " (--keep changes that)")
-            yield f"left out, as {reason}: column {listing(own, most=40)}{advice}"
+            yield f"left out, as {reason}: column {listing(own, most=16)}{advice}"
 
 
 def assign_roles(table: Table, reading: Reading) -> Roles:

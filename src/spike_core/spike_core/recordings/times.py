@@ -23,7 +23,9 @@ _UNIT_WORDS = {
     r"fine": 100_000,  # Xsens's SampleTimeFine
 }
 _DAY_NS = 86_400 * SECOND
-_TIME_OF_DAY = r"(?:^|[ T/_])(?:(\d{1,5}):)?(\d{1,5}):(\d\d(?:\.\d*)?)(?::(\d{1,3}))? ?([AaPp])?[Mm]?$"
+_TIME_OF_DAY = (
+    r"(?:^|[ T/_])(?:(\d{1,5}):)?(\d{1,5}):(\d\d(?:\.\d*)?)(?::(\d{1,3}))? ?([AaPp])?[Mm]?$"
+)
 
 
 def unit_ns(option: str) -> int:
