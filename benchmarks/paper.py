@@ -106,7 +106,7 @@ def complexity():
         )
         sizes = (
             f"{built.connections / 100:g} I²",
-            f"{built.weights.shape[1] / 10:g} I",
+            f"{len(built.bias) / 10:g} I",
             built.memory,
         )
         rows.append([name, *sizes, "tanh" if built.squash else "Heaviside"])

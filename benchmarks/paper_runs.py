@@ -13,8 +13,7 @@ from benchmarks.datasets import label_of, resampled, samples_of, segments, shuff
 from benchmarks.runner import ROOT
 from spike_core import evaluate, train
 from spike_core.base.config import read_config
-from spike_core.encoders.device import Device
-from spike_core.learning.epochs import epoch_count
+from spike_core.baselines.bptt import BpttTrainer
 from spike_core.learning.model import Model
 from spike_core.session.local import adapt
 
@@ -34,6 +33,7 @@ SHARES = (0.5, 0.75, 1.0, 1.25, 1.5)
 FAULTS = {"weight_mismatch": 0.3, "threshold_noise": 0.3, "weight_bits": 3}
 PASSES = 3
 _LSTM_TICKS = 8_000_000  # an LSTM updates once per batch, so it gets more passes
+_BPTT_RATE = 0.00025  # its best on validation splits
 
 
 def snn(options: Namespace, name: str, variant: str, seed: int) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def snn(options: Namespace, name: str, variant: str, seed: int) -> dict[str, Any
 def lstm(options: Namespace, name: str, size: str, seed: int) -> dict[str, Any]:
     import torch
 
-    from spike_core.baselines.fitting import fit, pooled_entropy, predict
+    from spike_core.baselines.fitting import fit, predict
     from spike_core.baselines.lstm import Lstm, lstm_sizes
 
     torch.manual_seed(seed)
@@ -62,7 +62,7 @@ def lstm(options: Namespace, name: str, size: str, seed: int) -> dict[str, Any]:
     module = Lstm(len(mean), hidden, len(model.classes))
     inputs = [(samples_of(recording) - mean) / scale for recording in training]
     epochs = 10 if options.quick else min(200, _LSTM_TICKS // sum(map(len, inputs)))
-    fit(module, inputs, _labels(model, training), pooled_entropy, epochs, 0.01, seed)
+    fit(module, inputs, _labels(model, training), epochs, 0.01, seed)
     stretched = (resampled(test, share) for share in SHARES)
     guesses = (predict(module, [(samples_of(r) - mean) / scale for r in x]) for x in stretched)
     fixed = [float(np.mean(guess == _labels(model, test))) for guess in guesses]
@@ -70,19 +70,16 @@ def lstm(options: Namespace, name: str, size: str, seed: int) -> dict[str, Any]:
 
 
 def bptt(options: Namespace, name: str, seed: int) -> dict[str, Any]:
-    """The same encoder, first weights, loss and epochs as SOLSA's."""
-    from spike_core.baselines.fitting import fit, predict, step_error
-    from spike_core.baselines.snn import to_torch
-
+    """SOLSA's training with BPTT's gradient, and one update per sequence."""
     training, test = segments(name, options)
     model = _untrained(options, name, seed)
-    device, module = Device(model.frontend), to_torch(model).layers
-    inputs = [device.raster(samples_of(recording)) for recording in training]
-    settings = model.settings.updated({"epochs": -1} | _settings(options, seed))
-    epochs = epoch_count(settings, sum(map(len, inputs)))
-    fit(module, inputs, _labels(model, training), step_error, epochs, 0.005, seed)
-    guesses = predict(module, [device.raster(samples_of(recording)) for recording in test])
-    return {"accuracy": float(np.mean(guesses == _labels(model, test)))}
+    values = {"epochs": -1} | _settings(options, seed) | {"learning_rate": _BPTT_RATE}
+    sequences = list(zip(map(samples_of, training), _labels(model, training), strict=True))
+    layers = model.learner.network.layers
+    trainer = BpttTrainer(layers, model.frontend, model.settings.updated(values), sequences)
+    for epoch in range(trainer.epochs):
+        trainer.run(epoch)
+    return {"accuracy": evaluate(model, test).accuracy}
 
 
 def peak_memory(options: Namespace, method: str, ticks: int, seed: int) -> int:

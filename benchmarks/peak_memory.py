@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from spike_core.base.settings import NetworkSettings
+from spike_core.baselines.bptt import unrolled_gradient
 from spike_core.learning.sequence import learn_sequence, new_schedule
+from spike_core.neurons.centring import new_centres
 from spike_core.neurons.lif import Layers
 from spike_core.neurons.rmsprop import new_moments
 
@@ -18,11 +20,7 @@ def solsa(layers, spikes):
 
 
 def bptt(layers, spikes):
-    import torch
-
-    from spike_core.baselines.snn import SpikingNetwork
-
-    SpikingNetwork(layers).layers(torch.tensor(spikes[None]).float()).square().sum().backward()
+    unrolled_gradient(layers, spikes, 0, new_centres(layers))
 
 
 def peak():

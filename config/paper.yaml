@@ -2,7 +2,10 @@
 /**/encoder:
   ros__parameters:
     encoder: reservoir # 4 neurons per channel
+    topology: simple
+    neurons: 0 # a population encoder also gets 4 per channel
     skip: true
+    window_s: 2.0 # a stream is cut into sequences of this length
 
 /**/classifier:
   ros__parameters:
@@ -11,5 +14,5 @@
     updates: 8 # before a sequence ends, where the gradient was largest
     early_stop: true
     learn_filters: true
-    learning_rate: 0.001 # falls to zero; the paper's is 0.0001, on raw inputs
+    learning_rate: 0.0005 # falls to zero; the paper's is 0.0001, on raw inputs
     regularise: true # not in the paper: it stands in for picking the best epoch

@@ -10,6 +10,7 @@ import pytest
 
 from spike_core import Pipeline, SpikeError, load_model
 from spike_core.formats.model_file import frontend_from_bytes, model_from_bytes, model_to_bytes
+from spike_core.learning import per_step
 from support import CLASSES, motion
 
 FOLDER = Path(__file__).parent / "format1"
@@ -41,7 +42,10 @@ def test_it_gives_the_labels_that_its_release_gave(name):
 
 
 @pytest.mark.parametrize("name", STEP_CHANGES)
-def test_a_step_learner_learns_as_it_did_in_its_release(name):
+def test_a_step_learner_learns_as_it_did_in_its_release(name, monkeypatch):
+    # At that release's lesson rate, which was the same whether the network was right or wrong.
+    monkeypatch.setattr(per_step, "_SHARE_IF_RIGHT", 0.1)
+    monkeypatch.setattr(per_step, "_SHARE_IF_WRONG", 0.1)
     pipeline = Pipeline(model := opened(name))
     for label in ("odd", "slow", "odd"):
         pipeline.teach(label, motion(label, 45, 3))

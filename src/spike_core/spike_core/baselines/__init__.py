@@ -1,1 +1,1 @@
-"""Models in torch. Nothing that runs on a robot imports them."""
+"""Models to compare with, most in torch. Nothing that runs on a robot imports them."""

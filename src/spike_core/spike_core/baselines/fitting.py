@@ -1,6 +1,6 @@
-"""Training the torch baselines on segments, by backpropagation through time."""
+"""Training the LSTMs on segments, by backpropagation through time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -8,26 +8,13 @@ from torch import Tensor, nn
 
 from spike_core.base.arrays import Array
 
-# From outputs[batch, tick, class], a weight for each tick that sums to 1, and the labels.
-Loss = Callable[[Tensor, Tensor, Tensor], Tensor]
 _BATCH = 32
-
-
-def step_error(outputs: Tensor, weights: Tensor, labels: Tensor) -> Tensor:
-    """SOLSA's loss: the L2 error at every tick."""
-    target = nn.functional.one_hot(labels, outputs.shape[2])[:, None]
-    return ((outputs - target).square() * weights).sum((1, 2)).mean() / 2
-
-
-def pooled_entropy(outputs: Tensor, weights: Tensor, labels: Tensor) -> Tensor:
-    return nn.functional.cross_entropy((outputs * weights).sum(1), labels)
 
 
 def fit(
     module: nn.Module,
     segments: Sequence[Array],
     labels: Array,
-    loss: Loss,
     epochs: int,
     rate: float,
     seed: int,
@@ -41,14 +28,11 @@ def fit(
         for batch in np.split(order, range(_BATCH, len(order), _BATCH)):
             inputs, weights = _padded([segments[index] for index in batch])
             optimizer.zero_grad()
-            loss(module(inputs), weights, torch.as_tensor(labels[batch])).backward()
+            logits = (module(inputs) * weights).sum(1)
+            nn.functional.cross_entropy(logits, torch.as_tensor(labels[batch])).backward()
             nn.utils.clip_grad_norm_(module.parameters(), 1.0)
             optimizer.step()
             schedule.step()
-            with torch.no_grad():
-                for name, parameter in module.named_parameters():
-                    if name.endswith("alpha"):
-                        parameter.clamp_(0, 0.995)
 
 
 @torch.no_grad()

@@ -1,4 +1,4 @@
-"""The spiking network in torch: for BPTT, for checking SOLSA's gradient, and for torch users."""
+"""The spiking network in torch: for checking the gradients, and for torch users."""
 
 import math
 from collections.abc import Sequence

@@ -20,8 +20,11 @@ from spike_core.neurons.lif import Layers
 from spike_core.neurons.rmsprop import new_moments
 
 _GAIN, _ALPHA, _BETA = 0.3, 0.9, 0.9
-_RATE_KEPT = 0.999  # per update, until lessons are at the online rate
-_ONLINE_RATE = 0.1  # training ends at a low rate, and a lesson should not shake that loose
+_RATE_KEPT = 0.999  # per update, until lessons are at the shares below
+# Shares of the rate. Every lesson pulls the network towards its own class, which harms a network
+# that is right already. One that is wrong, as behind another encoder, has far to go.
+_SHARE_IF_RIGHT, _SHARE_IF_WRONG = 0.02, 0.5
+_SHARE_IF_UNTRAINED = 0.1  # only a low rate settles a network that has had nothing but lessons
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,9 @@ class StepLearner(Learner):
         lesson: int,
     ) -> tuple["StepLearner", list[Feedback]]:
         learner = self._with_outputs(list(range(max(label + 1, self.network.shape[1]))))
-        rate = settings.learning_rate * max(_ONLINE_RATE, _RATE_KEPT**self.updates)
         updates = self.updates
         layers, feedback, schedule = learner.network.layers, [], self.schedule
-        if schedule.sum() == 1:  # never trained, so no schedule was learned
+        if self._untrained:
             schedule = np.diff(np.arange(PARTS + 1) * (settings.updates + 1) // PARTS) > 0
         sequences = [
             (clip, start, stop)
@@ -92,6 +94,7 @@ class StepLearner(Learner):
         ]
         for clip, start, stop in sequences:
             spikes = clip.raster.read(start, stop)
+            rate = settings.learning_rate * learner._share_of_rate(spikes, label)
             signal = np.zeros(spikes.shape, f32) if frontend.learns else None
             updates += learn_sequence(
                 layers, learner.moments, schedule, spikes, label, rate, settings, None, signal
@@ -110,6 +113,18 @@ class StepLearner(Learner):
             "forget one, and teach its input as the other"
         )
 
+    @property
+    def _untrained(self) -> bool:
+        """Only training adds to the schedule."""
+        return bool(self.schedule.sum() == 1)
+
+    def _share_of_rate(self, spikes: Array, label: int) -> float:
+        if self._untrained:
+            least = _SHARE_IF_UNTRAINED
+        else:
+            least = _SHARE_IF_RIGHT if _wins(self.network, spikes, label) else _SHARE_IF_WRONG
+        return max(least, _RATE_KEPT**self.updates)
+
     def _with_outputs(self, kept: list[int]) -> "StepLearner":
         """A copy with these output neurons, any past the last being new."""
         old = self.network.layers
@@ -117,14 +132,24 @@ class StepLearner(Learner):
         moments = new_moments(new.params)
         moments[-1] = self.moments[-1]
         for target, source in ((new.params, old.params), (moments, self.moments)):
-            *lower, (weights, _, filters) = new.views(target)
+            *lower, output = new.views(target)
             last = old.views(source)[-1]
             shared = sum(array.size for layer in lower for array in layer)
-            target[:shared], filters[:] = source[:shared], last[2]
+            target[:shared] = source[:shared]
+            output.filters[:] = last.filters
             # A new neuron starts from zero weights, and from the others' sense of scale.
-            fill = last[0].mean() if target is moments and last[0].size else 0
-            weights[:] = np.pad(last[0], ((0, 0), (0, 1)), constant_values=fill)[:, kept]
+            fill = last.weights.mean() if target is moments and last.weights.size else 0
+            padded = np.pad(last.weights, ((0, 0), (0, 1)), constant_values=fill)
+            output.weights[:] = padded[:, kept]
+            output.bias[:] = np.append(last.bias, 0)[kept]
         return replace(self, network=replace(self.network, layers=new), moments=moments)
+
+
+def _wins(network: LayeredNetwork, spikes: Array, label: int) -> bool:
+    """Whether this class's neuron fires more than any other."""
+    state, scores = network.new_state(), np.empty((len(spikes), network.shape[1] + 1), f32)
+    network.run(spikes, state, 0, True, scores)
+    return bool(state.rates[label] > np.delete(state.rates, label).max(initial=0))
 
 
 def _sequences(first: int, stop: int, segment: bool, window: int) -> list[tuple[int, int]]:

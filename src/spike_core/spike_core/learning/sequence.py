@@ -6,9 +6,9 @@ import numpy as np
 
 from spike_core.base.arrays import Array, f32
 from spike_core.base.settings import NetworkSettings
+from spike_core.neurons.centring import new_centres, update_centred
 from spike_core.neurons.lif import Layers
-from spike_core.neurons.rmsprop import update_layers
-from spike_core.neurons.solsa import Traces, step_loss
+from spike_core.neurons.solsa import CENTRE, FIRED, Traces, step_loss
 
 # A sequence is cut into this many equal parts, so a schedule suits sequences of any length.
 PARTS = 32
@@ -17,6 +17,7 @@ _SURE = 0.9  # the right class's share of the output spikes
 
 class Outcome(NamedTuple):
     rates: Array  # of the output neurons
+    input_rates: Array  # of each layer's inputs, in order
     updates: int
 
 
@@ -30,12 +31,16 @@ def learn_sequence(
     settings: NetworkSettings,
     sizes: Array | None = None,
     feedback: Array | None = None,
+    centres: Array | None = None,
 ) -> Outcome:
     """Update `layers` after each part that `schedule` marks.
 
     `sizes` gathers the size of the learning signal in each part. `feedback` takes dE/dU.
+    `centres` are the usual rates of each layer's inputs.
     """
     traces, counts = Traces(layers), np.zeros(layers.sizes[-1], f32)
+    centres = new_centres(layers) if centres is None else centres
+    traces.neurons[CENTRE, : len(centres)] = centres
     signal = np.empty((0, 0), f32) if feedback is None else feedback
     updates = np.flatnonzero(schedule).tolist()
     start = sure = made = 0
@@ -46,13 +51,13 @@ def learn_sequence(
             sizes[part] += size
         start = stop
         if schedule[part]:
-            filters = settings.learn_filters
-            update_layers(layers.sizes, layers.params, traces.gradient, moments, rate, filters)
+            update_centred(layers, traces.gradient, moments, centres, rate, settings.learn_filters)
             made += 1
             sure += counts[label] > _SURE * counts.sum()
             if settings.early_stop and sure > len(updates) / 2:
                 break
-    return Outcome(counts / max(start, 1), made)
+    ticks = max(start, 1)
+    return Outcome(counts / ticks, traces.neurons[FIRED, : len(centres)] / ticks, made)
 
 
 def new_schedule() -> Array:

@@ -25,6 +25,7 @@ _WIDTH = f32(1 / (2 * SIGMA**2))
 
 # Rows of the per-neuron traces. Their columns are the inputs, then the neurons of all layers.
 FILTERED, CENTRE, SLOPE, DECAY, SIGNAL, BY_ALPHA, ALPHA_TRACE, BETA_TRACE, PREVIOUS = range(9)
+FIRED = 9  # spikes so far, of whatever feeds a layer
 
 
 class Traces:
@@ -32,7 +33,7 @@ class Traces:
 
     def __init__(self, layers: Layers) -> None:
         self.state = layers.new_state()
-        self.neurons = np.zeros((9, layers.sizes.sum()), f32)
+        self.neurons = np.zeros((FIRED + 1, layers.sizes.sum()), f32)
         self.eligibility = aligned(np.zeros_like(layers.params))
         self.gradient = aligned(self.eligibility)
         self.arrays = (
@@ -64,8 +65,11 @@ def advance_neurons(
     """
     alpha, beta = filters[0], filters[1]
     filtered, centre = traces[FILTERED][at:], traces[CENTRE][at:]
+    fired = traces[FIRED][at:]
     for i in range(len(inputs)):
         filtered[i] = alpha * filtered[i] + beta * (f32(inputs[i]) - centre[i]) + TINY
+    for i in range(len(inputs)):
+        fired[i] += f32(inputs[i])
     own = at + len(inputs)
     slope, decay = traces[SLOPE][own:], traces[DECAY][own:]
     threshold, voltage = state[THRESHOLD][first:], state[VOLTAGE][first:]
