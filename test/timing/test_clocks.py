@@ -254,6 +254,14 @@ def test_either_publisher_going_silent_makes_the_ticks_stale(stopped):
     assert not any(stale[50:150]) and len(stale) >= 450 and all(stale[-100:])
 
 
+def test_a_jump_while_a_joint_is_awaited_is_not_taken_for_the_period():
+    stamps, arrivals, values = arm_and_gripper(10, 0)
+    stamps[:10] -= 3600 * SECOND
+    kept = np.arange(len(stamps)) != 1  # the gripper's first message
+    arm = ticks_of(recorded(stamps[kept], arrivals[kept], values[kept]), 50)[:, 0]
+    assert arm.tolist() == list(range(11, 500))
+
+
 def test_too_many_ticks_are_refused_before_any_is_made():
     stamps = START + np.arange(20_000) * 4 * SECOND
     started = time.process_time()

@@ -51,9 +51,11 @@ class Resampler:
     def jumps(self, stamp_ns: int) -> bool:
         if self.stamp_ns is not None and stamp_ns < self.stamp_ns:
             return self.stamp_ns - stamp_ns > max(REORDER_NS, 5 * self.interval_ns)
-        if self.next is None:
+        # Before the first tick too, or the gap would be taken for the sensor's own period.
+        due_ns = self.stamp_ns if self.next is None else self.next * self.period_ns
+        if due_ns is None:
             return False
-        gap_ns = abs(stamp_ns - self.next * self.period_ns)
+        gap_ns = abs(stamp_ns - due_ns)
         return gap_ns > LONGEST_GAP_NS and gap_ns > 4 * self.interval_ns
 
     def push(self, stamp_ns: int, values: Sequence[float]) -> None:

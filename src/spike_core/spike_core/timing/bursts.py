@@ -53,6 +53,8 @@ def judge(stamps_ns: Sequence[int], echoes: int, final: bool) -> Verdict:
     crowds = int((inside[:-1] & ~inside[1:]).sum())  # bursts of more than one sample
     if crowds < 2 or echoes >= 0.9 * inside.sum():
         return Verdict(final or crowds >= 8)
+    if (np.diff(times[ends]) <= 0).any():  # disorder, which no adapter makes
+        return Verdict(True)
     bursts = _measured(stamps_ns[0], times, ends, equal=not steps[inside].any())
     inner_ns = float(np.median(steps[inside]))
     if inner_ns > bursts.step_ns / 8:  # lost samples look like this too, but come at no set times
