@@ -31,7 +31,7 @@ def lessons(lines, count, most=24):
 
 def run(new_examples, lines):
     """The solver and its solution after each lesson."""
-    pooling = Pooling.random(lines, WINDOW, np.random.default_rng(0))
+    pooling = Pooling(np.geomspace(8 / WINDOW, 0.3 / WINDOW, lines, dtype="f4"), 1, False)
     state = Solver.empty(lines, WINDOW, PENALTY)
     for new in new_examples:
         state, solution = state.updated(state.memory.joined(new).bounded(), pooling)

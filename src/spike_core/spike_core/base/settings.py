@@ -35,6 +35,11 @@ class EncoderSettings(Settings):
         0,
         limits.NEURONS - limits.CHANNELS,
     )
+    fit: str = setting(
+        "learned",
+        "In training, resonators are `selected` from a bank, then `learned` by SOLSA.",
+        choices=("learned", "selected", "random"),
+    )
     density: float = setting(
         0.15, "Most resonators that fire per tick, on average. Lower is cheaper.", 0.001, 1
     )

@@ -27,7 +27,8 @@ def to_format_2(tree: Tree) -> Tree:
 
 def _frontend(old: Tree) -> Tree:
     mean, scale = old["norm"]
-    return {key: old[key] for key in ("settings", "hardware", "channels", "revision")} | {
+    return {key: old[key] for key in ("hardware", "channels", "revision")} | {
+        "settings": old["settings"] | {"fit": "random"},
         "channel_mean": mean,
         "channel_scale": scale,
         "window_ticks": old["window"],
@@ -88,7 +89,7 @@ def _pooled(old: Tree) -> Tree:
         }
     return {
         "kind": "pooled",
-        "pooling": {"leaks": leaks},
+        "pooling": {"leaks": leaks, "pools": 1, "ordered": False},
         "readout": {
             "mean": mean,
             "scale": scale,

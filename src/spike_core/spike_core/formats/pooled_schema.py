@@ -1,7 +1,7 @@
 """Format 2: the default network. The quoted names are the format."""
 
 from spike_core.formats import layer_schema
-from spike_core.formats.archive import Tree, count, number
+from spike_core.formats.archive import Tree, count, flag, number
 from spike_core.formats.solver_schema import read_solver, write_solver
 from spike_core.learning.hidden import Practice
 from spike_core.learning.pooled import PooledLearner
@@ -14,9 +14,9 @@ from spike_core.network.readout import Readout, Scaling
 
 def write_pooled(learner: PooledLearner) -> Tree:
     network, practice = learner.network, learner.practice
-    readout, novelty = network.readout, network.novelty
+    pooling, readout, novelty = network.pooling, network.readout, network.novelty
     return {
-        "pooling": {"leaks": network.pooling.leaks},
+        "pooling": {"leaks": pooling.leaks, "pools": pooling.pools, "ordered": pooling.ordered},
         "readout": {
             "mean": readout.scaling.mean,
             "scale": readout.scaling.scale,
@@ -49,7 +49,7 @@ def write_pooled(learner: PooledLearner) -> Tree:
 def read_pooled(tree: Tree, window: int) -> PooledLearner:
     hidden, head = tree["hidden"], tree["head"]
     network = PooledNetwork(
-        pooling=Pooling(tree["pooling"]["leaks"]),
+        pooling=_read_pooling(tree["pooling"]),
         readout=_read_readout(tree["readout"]),
         novelty=_read_novelty(tree["novelty"]),
         layers=layer_schema.read_layers(hidden["layers"]),
@@ -62,6 +62,10 @@ def read_pooled(tree: Tree, window: int) -> PooledLearner:
     )
     solver, recalled = read_solver(tree, network, window)
     return PooledLearner(network, solver, practice, recalled)
+
+
+def _read_pooling(tree: Tree) -> Pooling:
+    return Pooling(tree["leaks"], count(tree["pools"]), flag(tree["ordered"]))
 
 
 def _read_readout(tree: Tree) -> Readout:

@@ -45,8 +45,8 @@ def read_solver(tree: Tree, network: PooledNetwork, window: int) -> tuple[Solver
     memory, base = _read_memory(tree["memory"]), _read_base(tree["base"])
     penalty, fit = number(tree["penalty"]), tree["fit"]
     if fit is None:
-        check_memory(memory, base, *network.shape)
-        empty = Solver.empty(network.shape[0], window, penalty, base)
+        check_memory(memory, base, network.rates, network.shape[1])
+        empty = Solver.empty(network.rates, window, penalty, base)
         solver, solution = empty.afresh(memory, network.pooling)
         return solver, solution.recall
     products = _symmetric(fit["products"], len(memory), f32)

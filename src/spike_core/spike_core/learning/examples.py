@@ -70,7 +70,7 @@ def _cut(
     network: PooledNetwork, blocks: Iterable[Array], ends: list[int], segment: bool, window: int
 ) -> tuple[Array, list[Window]]:
     """The examples at each of the rising `ends`, as the running network would see them."""
-    rates = np.zeros(network.shape[0], f32)
+    rates = np.zeros(network.rates, f32)
     roots = np.empty((len(ends), len(rates)), f32)
     raster = Raster(ends[-1], network.layers.sizes[0])
     age, taken = 0, 0
@@ -78,7 +78,7 @@ def _cut(
         while len(block) and taken < len(ends):
             part, block = block[: ends[taken] - age], block[ends[taken] - age :]
             raster.write(age, part)
-            pool_block(part, network.pooling.leaks, age, segment, rates)
+            pool_block(network.pooling, part, age, segment, rates)
             age += len(part)
             if age == ends[taken]:
                 roots[taken] = np.sqrt(rates)

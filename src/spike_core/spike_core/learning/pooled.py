@@ -37,14 +37,14 @@ class PooledLearner(Learner):
     recalled: Array  # see `Solution.recall`
 
     def __post_init__(self) -> None:
-        lines, classes = self.network.shape
-        check_memory(self.solver.memory, self.solver.base, lines, classes)
+        classes = self.network.shape[1]
+        check_memory(self.solver.memory, self.solver.base, self.network.rates, classes)
         self.practice.check(self.network.layers, classes)
         expect("recall", self.recalled, classes, dtype=np.float64)
 
     @classmethod
     def blank(
-        cls, frontend: Frontend, settings: NetworkSettings, segments: bool = False
+        cls, frontend: Frontend, settings: NetworkSettings, pooling: Pooling | None = None
     ) -> "PooledLearner":
         lines, window = frontend.neurons, frontend.window
         if len(settings.hidden) > 1:
@@ -52,13 +52,12 @@ class PooledLearner(Learner):
         hidden = settings.hidden[0] if settings.hidden else 32
         rng = np.random.default_rng([frontend.settings.seed, 1])
         layers = random_layer(lines, hidden, rng)
-        pooling = (
-            Pooling.for_segments(lines, window) if segments else Pooling.random(lines, window, rng)
-        )
+        pooling = pooling or Pooling.for_streams(lines, window, rng)
+        rates = len(pooling.leaks)
         network = PooledNetwork(
-            pooling, Readout.blank(lines), Novelty.blank(lines), layers, Head.blank(hidden, window)
+            pooling, Readout.blank(rates), Novelty.blank(rates), layers, Head.blank(hidden, window)
         )
-        solver = Solver.empty(lines, window, _UNTRAINED_PENALTY)
+        solver = Solver.empty(rates, window, _UNTRAINED_PENALTY)
         return cls(network, solver, Practice.none(layers), np.zeros(0))
 
     @classmethod
@@ -70,7 +69,8 @@ class PooledLearner(Learner):
         classes: int,
         progress: Progress,
     ) -> tuple["PooledLearner", Frontend]:
-        blank = cls.blank(frontend, settings, tracks[0].segment)
+        in_order = Pooling.for_segments(frontend.neurons, frontend.window, ordered=True)
+        blank = cls.blank(frontend, settings, in_order if tracks[0].segment else None)
         pooling = blank.network.pooling
         examples, windows = track_examples(blank.network, frontend, tracks, progress)
         progress("Solving the readout", 0, 1)

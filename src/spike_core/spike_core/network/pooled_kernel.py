@@ -24,9 +24,10 @@ _RATES, _FEATURES, _HIDDEN, _ON_MODES, _DISTANCE = range(5)
 
 def pack(pooling: Pooling, readout: Readout, head: Head, novelty: Novelty) -> Array:
     """A table with a row for each vector and for each row of a matrix, padded with zeros."""
-    classes, lines = readout.weights.shape
+    classes, rates = readout.weights.shape
     hidden = len(head.usual_rates)
-    numbers = lines, classes, hidden, readout.sharpness, head.leak, novelty.usual, novelty.tolerance
+    sizes = rates, classes, hidden, pooling.pools, pooling.ordered
+    numbers = *sizes, readout.sharpness, head.leak, novelty.usual, novelty.tolerance
     vectors = [
         numbers,
         pooling.leaks,
@@ -37,14 +38,14 @@ def pack(pooling: Pooling, readout: Readout, head: Head, novelty: Novelty) -> Ar
     ]
     matrices = [readout.weights, head.weights, novelty.means, novelty.means_on_modes, novelty.modes]
     rows: list[Any] = [*vectors, *(row for matrix in matrices for row in matrix)]
-    table = _zeros(len(rows), max(lines, classes, hidden))
+    table = _zeros(len(rows), max(rates, classes, hidden))
     for target, row in zip(table, rows, strict=True):
         target[: len(row)] = row
     return table
 
 
-def new_rates(lines: int, hidden: int) -> Array:
-    return _zeros(_DISTANCE + 1, max(lines, hidden))
+def new_rates(rates: int, hidden: int) -> Array:
+    return _zeros(_DISTANCE + 1, max(rates, hidden))
 
 
 def _zeros(rows: int, width: int) -> Array:
@@ -56,10 +57,11 @@ def _zeros(rows: int, width: int) -> Array:
 def _unpack(table: Array) -> tuple[Pooling, Readout, Head, Novelty]:
     """The matrices keep their padding, since cutting it off would cost a copy."""
     numbers = table[0]
-    lines, classes, hidden = int(numbers[0]), int(numbers[1]), int(numbers[2])
-    sharpness, leak, usual, tolerance = numbers[3], numbers[4], numbers[5], numbers[6]
-    leaks = table[1][:lines]
-    scaling = Scaling(table[2][:lines], table[3][:lines])
+    rates, classes, hidden = int(numbers[0]), int(numbers[1]), int(numbers[2])
+    pools, ordered = int(numbers[3]), bool(numbers[4])
+    sharpness, leak, usual, tolerance = numbers[5], numbers[6], numbers[7], numbers[8]
+    leaks = table[1][:rates]
+    scaling = Scaling(table[2][:rates], table[3][:rates])
     bias = table[4][:classes]
     gains = table[5][:classes]
     usual_rates = table[6][:hidden]
@@ -70,7 +72,7 @@ def _unpack(table: Array) -> tuple[Pooling, Readout, Head, Novelty]:
     means_on_modes = matrices[3 * classes : 4 * classes]
     modes = matrices[4 * classes :]
     return (
-        Pooling(leaks),
+        Pooling(leaks, pools, ordered),
         Readout(scaling, weights, bias, gains, sharpness),
         Head(head_weights, usual_rates, leak),
         Novelty(means, modes, means_on_modes, usual, tolerance),
@@ -97,7 +99,7 @@ def run_pooled(
     last_distance = state[_DISTANCE]
     classes = len(readout.bias)
     for t in range(len(spikes)):
-        pool(spikes[t], pooling.leaks, age + t, segment, rates)
+        pool(pooling, spikes[t], age + t, segment, rates)
         layer_tick(spikes[t][:hidden_inputs], hidden_params, neurons, 0, len(hidden))
         pool_hidden(head, neurons[SPIKE], age + t, segment, hidden)
         if classes == 0 or (segment and t < len(spikes) - 1):
