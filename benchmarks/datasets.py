@@ -15,6 +15,7 @@ from spike_core.recordings.recording import Interval, Recording, Series, period_
 
 FIVE = ("BasicMotions", "Epilepsy", "JapaneseVowels", "RacketSports", "SelfRegulationSCP1")
 SEVEN = (*FIVE, "FingerMovements", EMG)
+_NOT_DOWNLOADED = ("BorealTC", "HAPT", "DogSurf", "FrankaContact")
 HAPT_TEST_USERS = (2, 4, 9, 10, 12, 13, 18, 20, 24)
 
 Split = tuple[list[Recording], list[Recording]]
@@ -24,7 +25,7 @@ def locate(name: str, data: Path | None) -> Path:
     for folder in (data / name, data / "uea" / name) if data else ():
         if folder.is_dir():
             return folder
-    if name in ("BorealTC", "HAPT"):
+    if name in _NOT_DOWNLOADED:
         raise SpikeError(f"{name} is not downloaded for you: put it in a folder and set DATA")
     return fetch(name, data)
 
@@ -37,9 +38,11 @@ def segments(name: str, options: Namespace) -> Split:
 def _segments(name: str, data: Path | None, validate: bool) -> Split:
     if name == "BorealTC":
         return tuple(windows(runs, 170, 170) for runs in _boreal(data, validate, ("imu",)))
+    return _emg(locate(name, data), validate) if name == EMG else _own_split(name, data, validate)
+
+
+def _own_split(name: str, data: Path | None, validate: bool) -> Split:
     folder = locate(name, data)
-    if name == EMG:
-        return _emg(folder, validate)
     training = load_data(folder, "TRAIN")
     return _every_third(training) if validate else (training, load_data(folder, "TEST"))
 
@@ -47,6 +50,10 @@ def _segments(name: str, data: Path | None, validate: bool) -> Split:
 def streams(name: str, options: Namespace) -> Split:
     if name == "HAPT":
         return _hapt(options.data, options.validate)
+    if name == "DogSurf":
+        return _own_split(name, options.data, options.validate)
+    if name.startswith("FrankaContact"):
+        return _franka(options.data, options.validate, by_link=name.endswith("link"))
     topics = ("imu", "pro") if name.endswith("wheels") else ("imu",)
     return _boreal(options.data, options.validate, topics)
 
@@ -54,6 +61,25 @@ def streams(name: str, options: Namespace) -> Split:
 def _boreal(data: Path | None, validate: bool, topics: tuple[str, ...]) -> Split:
     split = _every_third(load_data(locate("BorealTC", data), reading=Reading(topics)))
     return _every_third(split[0]) if validate else split
+
+
+def _franka(data: Path | None, validate: bool, by_link: bool) -> Split:
+    """A recording's name starts with the link that is touched in it."""
+
+    def named(recording: Recording) -> Recording:
+        link = recording.name.partition("_")[0]
+        intervals = (
+            i if i.label == "none" else i._replace(label=link) for i in recording.intervals
+        )
+        return replace(recording, intervals=tuple(intervals))
+
+    training, test = _own_split("FrankaContact", data, validate=False)
+    if validate:  # the last recording of each link that has several
+        links = [recording.name.partition("_")[0] for recording in training]
+        held = [link in links[:n] and link not in links[n + 1 :] for n, link in enumerate(links)]
+        test = [recording for recording, last in zip(training, held, strict=True) if last]
+        training = [recording for recording, last in zip(training, held, strict=True) if not last]
+    return ([*map(named, training)], [*map(named, test)]) if by_link else (training, test)
 
 
 def _every_third(recordings: list[Recording]) -> Split:

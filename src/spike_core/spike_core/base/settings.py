@@ -27,11 +27,15 @@ class EncoderSettings(Settings):
         0.0, "Ticks per second. 0 takes the fastest sensor's rate.", 0, limits.TICK_RATE
     )
     window_s: float = setting(
-        2.0, "Length of the patterns in a stream. Longer is steadier and slower.", 0.001, 3600
+        0.0,
+        "Length of a stream's patterns. Longer is steadier and slower. 0 is 2 s, "
+        "or less for brief labels in training.",
+        0,
+        3600,
     )
     neurons: int = setting(
         0,
-        "Resonator or population neurons. 0 is 2,048 resonators, or 4 per channel.",
+        "Resonator or population neurons. 0 is 512 resonators (1,024 in a cold start), or 4 per channel.",
         0,
         limits.NEURONS - limits.CHANNELS,
     )
@@ -41,9 +45,13 @@ class EncoderSettings(Settings):
         choices=("learned", "selected", "random"),
     )
     density: float = setting(
-        0.15, "Most resonators that fire per tick, on average. Lower is cheaper.", 0.001, 1
+        0.0,
+        "The largest share of resonators that fire per tick, on average. "
+        "0 keeps `spikes` smaller than an `Imu` topic.",
+        0,
+        1,
     )
-    skip: bool = setting(True, "Add a line per channel that fires above the channel's mean.")
+    skip: bool = setting(True, "Add a line per channel that fires above its usual level.")
     topology: str = setting("simple", "The reservoir's wiring.", choices=TOPOLOGIES)
     slots: int = setting(8, "Time slots per tick in the rate and first-spike codes.", 2, 256)
     seed: int = setting(0, "Seed of everything random.", 0, 2**31 - 1)

@@ -17,6 +17,7 @@ class Calibration:
     examples: list[Array]  # standardised, each [tick, channel]
     window: int  # ticks in a pattern
     blind: bool  # true if the examples may show nothing of what is to come
+    segments: bool = False  # the examples are whole segments, not parts of a stream
 
     @property
     def channels(self) -> int:
@@ -25,12 +26,6 @@ class Calibration:
 
 class Encoder(ABC):
     """Parameters only: the state is an array, whose row 0 scales each neuron's threshold."""
-
-    @classmethod
-    @abstractmethod
-    def build(
-        cls, settings: EncoderSettings, calibration: Calibration, rng: np.random.Generator
-    ) -> "Encoder": ...
 
     @property
     @abstractmethod
@@ -54,6 +49,9 @@ class Encoder(ABC):
     def with_weights(self, change: Callable[[Array], Array]) -> "Encoder":
         """A copy with `change` applied to each weight matrix."""
         return self
+
+
+Builder = Callable[[EncoderSettings, Calibration, np.random.Generator], Encoder]
 
 
 def resting_state(rows: int, neurons: int) -> Array:

@@ -15,24 +15,27 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.jit import kernel
 from spike_core.base.settings import EncoderSettings, HardwareSettings
 from spike_core.encoders.codes import Code
-from spike_core.encoders.encoder import Calibration, Encoder
+from spike_core.encoders.encoder import Builder, Calibration, Encoder
 from spike_core.encoders.population import Population
 from spike_core.encoders.reservoir import Reservoir
-from spike_core.encoders.resonator import Resonators
+from spike_core.encoders.resonator_levels import build_resonators
 from spike_core.recordings.channels import typical_size, vector_of
 from spike_core.recordings.recording import period_ns
 
-BUILDERS: dict[str, type[Encoder]] = {
-    "resonator": Resonators,
-    "reservoir": Reservoir,
-    "population": Population,
-    "population-optimized": Population,
-    "skip": Code,
-    "rate": Code,
-    "interval": Code,
-    "first-spike": Code,
+BUILDERS: dict[str, Builder] = {
+    "resonator": build_resonators,
+    "reservoir": Reservoir.build,
+    "population": Population.build,
+    "population-optimized": Population.build,
+    "skip": Code.build,
+    "rate": Code.build,
+    "interval": Code.build,
+    "first-spike": Code.build,
 }
 
+USUAL_WINDOW_S = 2.0
+SHORTEST_WINDOW = 8  # ticks
+_RESTING_SAMPLES = 20_000
 _CLIP = 1e4  # standard deviations; keeps a wild reading from overflowing float32
 
 
@@ -55,7 +58,7 @@ class Frontend:
     hardware: HardwareSettings
     channels: tuple[str, ...]
     window: int  # ticks in a pattern
-    norm: Array  # each channel's mean and scale
+    norm: Array  # each channel's usual level and scale
     encoder: Encoder
     origin: int  # its identity when it was built; stays the same while it adapts or is tuned
     revision: int = 0  # counts its adaptations and tunings
@@ -110,10 +113,15 @@ class Frontend:
         settings = replace(self.settings, tick_rate=tick_rate)
         return replace(self, settings=settings, hardware=hardware, revision=self.revision + 1)
 
+    def with_encoder(self, encoder: Encoder) -> "Frontend":
+        """A new front end, for the same channels."""
+        built = replace(self, encoder=encoder)
+        return replace(built, origin=built.identity)
+
     def adapted(self, samples: Array, signal: Array, rate: float) -> "Frontend":
         """A copy after one update from the classifier's learning signal for these samples."""
         assert isinstance(self.encoder, Population)
-        encoder = self.encoder.adapted(_standardised(samples, self.norm), signal, rate)
+        encoder = self.encoder.adapted(standardised(samples, self.norm), signal, rate)
         return replace(self, encoder=encoder, revision=self.revision + 1)
 
 
@@ -124,20 +132,24 @@ def calibrate(
     examples: Sequence[Array],
     window: int,
     blind: bool = False,
+    segments: bool = False,
 ) -> Frontend:
     """Build a front end for input like `examples`, or for any input at all if `blind`."""
     limits.require("channels", len(channels), limits.CHANNELS)
     limits.require("ticks per window", window, limits.WINDOW_TICKS)
     norm = _blind_norm(examples, channels) if blind else _norm(examples)
-    calibration = Calibration([_standardised(x, norm) for x in examples], window, blind)
+    if settings.encoder == "resonator" and not blind:
+        norm[0] = _resting_level(examples)
+    calibration = Calibration([standardised(x, norm) for x in examples], window, blind, segments)
     rng = np.random.default_rng(settings.seed)
-    encoder = BUILDERS[settings.encoder].build(settings, calibration, rng)
+    encoder = BUILDERS[settings.encoder](settings, calibration, rng)
     built = Frontend(settings, hardware, tuple(channels), window, norm, encoder, origin=0)
-    return replace(built, origin=built.identity)
+    return built.with_encoder(encoder)
 
 
 def stream_window(settings: EncoderSettings) -> int:
-    return max(8, round(settings.window_s * settings.tick_rate))
+    """In ticks, where there are no labels to fit it to."""
+    return max(SHORTEST_WINDOW, round((settings.window_s or USUAL_WINDOW_S) * settings.tick_rate))
 
 
 def _norm(examples: Sequence[Array]) -> Array:
@@ -145,6 +157,12 @@ def _norm(examples: Sequence[Array]) -> Array:
     mean = sum(x.sum(axis=0, dtype=np.float64) for x in examples) / count
     scale = np.sqrt(sum(np.square(x - mean).sum(axis=0) for x in examples) / count)
     return np.array([mean, np.where(scale > 1e-9 * np.abs(mean), scale, 1.0)])
+
+
+def _resting_level(examples: Sequence[Array]) -> Array:
+    """The median, which pushes and other departures hardly move."""
+    step = 1 + sum(map(len, examples)) // _RESTING_SAMPLES
+    return np.median(np.concatenate([x[n % step :: step] for n, x in enumerate(examples)]), axis=0)
 
 
 def _blind_norm(examples: Sequence[Array], channels: Sequence[str]) -> Array:
@@ -157,7 +175,7 @@ def _blind_norm(examples: Sequence[Array], channels: Sequence[str]) -> Array:
     return np.array([mean, np.where(known, known, shared)])
 
 
-def _standardised(samples: Array, norm: Array) -> Array:
+def standardised(samples: Array, norm: Array) -> Array:
     ticks = np.empty(samples.shape, f32)
     samples = np.ascontiguousarray(samples, np.float64)
     standardise(samples, norm, 0, ticks, np.empty((len(samples), 0), np.uint8))

@@ -81,3 +81,19 @@ def respond(ticks: Array, mix: Array, bank: Array, state: Array, responses: Arra
         resonate(ticks[t], mix, bank, state)
         for n in range(responses.shape[1]):
             responses[t, n] = state[RESPONSE, n]
+
+
+@kernel
+def weigh_spikes(
+    ticks: Array, weights: Array, mix: Array, bank: Array, state: Array, rates: Array
+) -> None:
+    """rates[pool] += sum_t weights[pool, t] (y[t] > level), which is O[t] at a charge of 1."""
+    above, level = state[RESPONSE], bank[LEVEL]
+    for t in range(len(ticks)):
+        resonate(ticks[t], mix, bank, state)
+        for n in range(len(above)):
+            above[n] = above[n] > level[n]
+        for pool in range(len(weights)):
+            weight, total = weights[pool, t], rates[pool]
+            for n in range(len(above)):
+                total[n] += weight * above[n]

@@ -45,15 +45,19 @@ def features_of(memory: Memory, pooling: Pooling, window: int, scaling: Scaling)
 
 
 def scaled_afresh(memory: Memory, pooling: Pooling, window: int) -> tuple[Array, Scaling]:
-    """Features with a mean square length near 1. Lines that hardly vary are not blown up."""
     features = features_of(memory, pooling, window, Scaling.none(len(pooling.leaks)))
+    return features, standardise(features)
+
+
+def standardise(features: Array) -> Scaling:
+    """In place, to a mean square length near 1. Rates that hardly vary are not blown up."""
     mean = features.mean(axis=0)
     features -= mean
     spread = np.sqrt(np.einsum("en,en->n", features, features) / f32(len(features)))
     scale = 1 / (spread + f32(0.3) * spread.mean() + f32(1e-3))
     scale /= np.linalg.norm(np.maximum(spread, f32(2e-3)) * scale)
     features *= scale
-    return features, Scaling(mean, scale)
+    return Scaling(mean, scale)
 
 
 def _draw(serials: Array, prime: int) -> Array:

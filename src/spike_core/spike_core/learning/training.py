@@ -9,13 +9,17 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.node_settings import ALL_GROUPS
 from spike_core.base.schema import refuse_unknown
 from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
-from spike_core.encoders.frontend import Frontend, calibrate, stream_window
+from spike_core.encoders.frontend import Frontend, calibrate
+from spike_core.learning.encoder_training import fitted
 from spike_core.learning.learner import Progress, Track, quiet
 from spike_core.learning.model import Model, learner_type
 from spike_core.learning.names import check_training_names
+from spike_core.learning.window import fitted_window
 from spike_core.recordings.recording import Recording
 from spike_core.sampling.grid import lay_on_grid, sensor_rate
 from spike_core.sampling.ticks import Ticks, joined
+
+_SHORTEST_PATTERN = 64  # ticks
 
 
 def train(
@@ -40,7 +44,7 @@ def train(
         settings = replace(settings, tick_rate=settings.tick_rate or sensor_rate(recordings))
         channels = recordings[0].channels
         tracks = _all_tracks(recordings, channels, settings.tick_rate, classes, progress)
-        frontend = _calibrated(settings, HardwareSettings().updated(values), channels, tracks)
+        frontend = _built(settings, HardwareSettings().updated(values), channels, tracks, progress)
         kind = learner_type(frontend, network)
         learner, frontend = kind.trained(frontend, network, tracks, len(classes), progress)
     else:
@@ -53,24 +57,28 @@ def train(
     return Model(frontend, network, classes, learner, segments, shares_encoder=encoder is not None)
 
 
-def _calibrated(
+def _built(
     settings: EncoderSettings,
     hardware: HardwareSettings,
     channels: Sequence[str],
     tracks: Sequence[Track],
+    progress: Progress,
 ) -> Frontend:
-    window = stream_window(settings)
-    if tracks[0].segment:
-        window = round(sum(len(track.samples) for track in tracks) / len(tracks))
-    return calibrate(settings, hardware, channels, list(_patterns(tracks, window)), window)
+    window, segments = fitted_window(settings, tracks), tracks[0].segment
+    patterns = list(_patterns(tracks, window))
+    frontend = calibrate(settings, hardware, channels, patterns, window, segments=segments)
+    if settings.encoder != "resonator" or settings.fit == "random":
+        return frontend
+    return fitted(frontend, tracks, progress)
 
 
 def _refuse_conflicts(frontend: Frontend, values: Mapping[str, Any]) -> None:
     own = asdict(frontend.settings) | asdict(frontend.hardware)
     own["neurons"] = own["neurons"] or frontend.encoder.shape[1]
+    own["window_s"] = own["window_s"] or frontend.window / frontend.tick_rate
     wanted = asdict(EncoderSettings().updated(values)) | asdict(HardwareSettings().updated(values))
     for name in own:
-        left_open = name in ("tick_rate", "neurons") and wanted[name] == 0
+        left_open = name in ("tick_rate", "neurons", "window_s") and wanted[name] == 0
         if name in values and wanted[name] != own[name] and not left_open:
             raise SpikeError(
                 f"{name} cannot be {wanted[name]}: the encoder is another model's, "
@@ -111,7 +119,7 @@ def _tracks(
 def _patterns(tracks: Sequence[Track], window: int) -> Iterator[Array]:
     for samples, spans, segment in tracks:
         for first, stop, _ in spans:
-            step = stop - first if segment else 2 * window
+            step = stop - first if segment else max(2 * window, _SHORTEST_PATTERN)
             yield from (
                 samples[start : min(start + step, stop)] for start in range(first, stop, step)
             )

@@ -30,7 +30,7 @@ class Pooling(NamedTuple):
         """Each pool covers its share of the times, and each line has a time of its own in it."""
         pools = _pools(lines)
         places = (np.arange(pools)[:, None] + rng.random(lines)) / pools
-        return cls(_leaks(window * SHORTEST * (LONGEST / SHORTEST) ** places), pools, False)
+        return cls(_leaks(_times(window, places)), pools, False)
 
     @classmethod
     def for_segments(cls, lines: int, window: int, ordered: bool) -> "Pooling":
@@ -48,6 +48,24 @@ class Pooling(NamedTuple):
         if self.pools not in (1, POOLS):
             raise SpikeError(f"a line cannot have {self.pools} pools")
         expect("pooling", self.leaks, self.pools * self.lines)
+
+
+def segment_weights(ticks: int, ordered: bool) -> Array:
+    """What each tick of a segment counts for in each pool: [pool, tick]."""
+    u = np.linspace(0, 1, ticks + 1)
+    areas = [1 - (1 - u) ** 3, 3 * u**2 - 2 * u**3, u**3] if ordered else [u]
+    return np.diff(areas).astype(f32)
+
+
+def stream_weights(ticks: int, window: int) -> Array:
+    """The same for the last ticks of a stream, and the middle time of each pool."""
+    leaks = _leaks(_times(window, (np.arange(POOLS) + 0.5) / POOLS))
+    weights = (1 - leaks[:, None]) ** np.arange(ticks)[::-1] + TINY
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(f32)
+
+
+def _times(window: int, places: Array) -> Array:
+    return window * SHORTEST * (LONGEST / SHORTEST) ** places
 
 
 def _pools(lines: int) -> int:

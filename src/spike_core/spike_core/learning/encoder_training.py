@@ -1,0 +1,64 @@
+"""Fitting resonators to a task: choose them from a bank, then learn them by SOLSA."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from spike_core.base.arrays import Array
+from spike_core.encoders.encoder import Calibration
+from spike_core.encoders.frontend import Frontend
+from spike_core.encoders.resonator import Resonators
+from spike_core.encoders.resonator_levels import charged, random_resonators
+from spike_core.learning.encoder_learning import BATCH, EncoderTrainer
+from spike_core.learning.exercises import Exercises
+from spike_core.learning.learner import Progress, Track
+from spike_core.learning.selection import select
+
+_BANK = 2048
+_GENERAL = 0.25  # the share of neurons that stay random, for classes that are taught later
+_SELECTION_EXERCISES, _SELECTION_TICKS = 1000, 300_000
+_EPOCHS = 4
+_FEWEST_TICKS, _MOST_TICKS = 100_000, 1_500_000  # that SOLSA runs through
+_MOST_UPDATES, _MOST_EPOCHS = 1000, 10
+
+
+def fitted(frontend: Frontend, tracks: Sequence[Track], progress: Progress) -> Frontend:
+    """`frontend` has random resonators. The first of them give way to fitted ones."""
+    general, settings = frontend.encoder, frontend.settings
+    assert isinstance(general, Resonators)
+    rng = np.random.default_rng([settings.seed, 3])
+    exercises = Exercises.of(tracks, frontend, rng)
+    if len(np.unique(exercises.labels)) < 2:
+        return frontend
+    neurons = general.shape[1]
+    count = neurons - int(_GENERAL * neurons)
+    calibration = Calibration(exercises.ticks, frontend.window, False, exercises.segments)
+
+    progress("Choosing neurons", 0, 1)
+    bank = random_resonators(max(_BANK, 2 * count), calibration, rng)
+    few = max(8 * BATCH, int(_SELECTION_TICKS / exercises.mean_length))
+    sample = exercises.first(min(few, _SELECTION_EXERCISES))
+    roots = np.sqrt(sample.rates(bank))
+    chosen = select(roots, sample.targets, count, rng)
+    encoder = bank.only(chosen)
+    progress("Choosing neurons", 1, 1)
+
+    if settings.fit == "learned":
+        trainer = EncoderTrainer(encoder, exercises, roots[:, :, chosen], rng)
+        batches = _batches(exercises, rng)
+        for done, batch in enumerate(batches):
+            trainer.learn(batch, pace=1 - done / len(batches))
+            progress("Learning the encoder", done + 1, len(batches))
+        encoder = trainer.encoder
+    encoder = encoder.joined(general.only(np.arange(count, neurons)))
+    return frontend.with_encoder(charged(encoder, settings.density, calibration, rng))
+
+
+def _batches(exercises: Exercises, rng: np.random.Generator) -> Array:
+    length = exercises.mean_length
+    ticks = np.clip(_EPOCHS * len(exercises) * length, _FEWEST_TICKS, _MOST_TICKS)
+    seen = min(ticks / length, _MOST_EPOCHS * len(exercises), _MOST_UPDATES * BATCH)
+    updates = max(1, int(seen / BATCH))
+    epochs = 1 + updates * BATCH // len(exercises)
+    order = np.concatenate([rng.permutation(len(exercises)) for _ in range(epochs)])
+    return order[: updates * BATCH].reshape(updates, BATCH)
