@@ -113,7 +113,8 @@ def test_the_skip_connection_adds_each_channels_sign(name):
     plain, skipping = (
         Device(frontend(encoder=name, skip=skip)).raster(SAMPLES) for skip in (False, True)
     )
-    assert (skipping == np.hstack([plain, SAMPLES.mean(axis=0) < SAMPLES])).all()
+    usual = (np.median if name == "resonator" else np.mean)(SAMPLES, axis=0)
+    assert (skipping == np.hstack([plain, usual < SAMPLES])).all()
 
 
 @pytest.mark.parametrize("name", ["resonator", "reservoir", "population", "rate", "interval"])

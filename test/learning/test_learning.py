@@ -16,16 +16,16 @@ from support import CLASSES, motion, segments, stream
 
 
 @pytest.mark.parametrize("width", [5, 50])
-def test_held_out_residuals_equal_those_of_a_refit(width):
+@pytest.mark.parametrize("capacity", [3, 768])
+def test_held_out_scores_equal_those_of_a_refit(width, capacity, monkeypatch):
+    monkeypatch.setattr(memory, "CAPACITY", capacity)
     rng = np.random.default_rng(width)
-    x, y = rng.normal(size=(20, width)).astype("f4"), rng.normal(size=(20, 2)).astype("f4")
-    groups = rng.permutation(np.repeat(np.arange(5), [1, 4, 4, 3, 8]))
-    residuals = ridge(x, y, groups, 0.5).held_residuals
+    x, y = rng.normal(size=(20, width)).astype("f4"), np.eye(2, dtype="f4")[np.arange(20) % 2]
+    groups = rng.permutation(np.repeat(np.arange(5), [1, 2, 2, 1, 4])).repeat(2)
+    scores = ridge(x, y, groups, [0.5]).held
     for held in (groups == group for group in range(5)):
-        fit = ridge(x[~held], y[~held], groups[~held], 0.5)
-        np.testing.assert_allclose(
-            residuals[held], y[held] - x[held] @ fit.weights.T - fit.bias, atol=5e-3
-        )
+        fit = ridge(x[~held], y[~held], groups[~held], [0.5])
+        np.testing.assert_allclose(scores[held], x[held] @ fit.weights.T + fit.bias, atol=5e-3)
 
 
 def test_a_full_memory_keeps_rare_classes_and_short_lessons():

@@ -35,7 +35,8 @@ class EncoderSettings(Settings):
     )
     neurons: int = setting(
         0,
-        "Resonator or population neurons. 0 is 512 resonators (1,024 in a cold start), or 4 per channel.",
+        "Resonator or population neurons. "
+        "0 is 512 resonators (1,024 in a cold start), or 4 per channel.",
         0,
         limits.NEURONS - limits.CHANNELS,
     )

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from spike_core.learning.model import Model
 from spike_core.network.layered import LayeredNetwork
 from spike_core.network.pooled import PooledNetwork
+from spike_core.network.pooling import segment_weights
 from spike_core.neurons.lif import LEAK, RESET, Layers
 from spike_core.neurons.solsa import SIGMA
 
@@ -77,6 +78,7 @@ class PooledSpikingNetwork(SpikingNetwork):
         readout = network.readout
         super().__init__(network.layers, readout.sharpness)
         self.read = int(network.layers.sizes[0])
+        self.pools = network.pooling.pools
         self.register_buffer("mean", torch.tensor(readout.scaling.mean))
         self.register_buffer("scale", torch.tensor(readout.scaling.scale))
         self.register_buffer("gains", torch.tensor(readout.gains))
@@ -86,10 +88,15 @@ class PooledSpikingNetwork(SpikingNetwork):
         self.usual = nn.Parameter(torch.tensor(network.head.usual_rates))
 
     def forward(self, spikes: Tensor) -> Tensor:
-        features = (spikes.mean(1).clamp(min=1e-12).sqrt() - self.mean) * self.scale
+        features = (self._rates(spikes).clamp(min=1e-12).sqrt() - self.mean) * self.scale
         hidden: Tensor = self.layers(spikes[..., : self.read]).mean(1) - self.usual
         scores = features @ self.direct.T + self.bias
         return self.sharpness * self.gains * scores + hidden @ self.head.T
+
+    def _rates(self, spikes: Tensor) -> Tensor:
+        if self.pools == 1:
+            return spikes.mean(1)
+        return (torch.tensor(segment_weights(spikes.shape[1])) @ spikes).flatten(1)
 
 
 def to_torch(model: Model) -> SpikingNetwork:

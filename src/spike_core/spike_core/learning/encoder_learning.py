@@ -32,16 +32,14 @@ class EncoderTrainer:
         self._targets = exercises.targets
         features = roots.reshape(len(roots), -1).copy()
         self._scaling = standardise(features)
-        start = ridge(features, self._targets[: len(roots)], np.arange(len(roots)), _PENALTY)
+        start = ridge(features, self._targets[: len(roots)], np.arange(len(roots)), [_PENALTY])
         self._weights = f32(USUAL_SHARPNESS) * start.weights
         self._bias = f32(USUAL_SHARPNESS) * start.bias
         self._weight_size = float(np.sqrt(np.square(self._weights).mean()))
         self._mix_sizes = np.sqrt(np.square(encoder.mix).mean(axis=0))
         self._table = np.zeros((encoder.shape[0] + 4, encoder.shape[1]), f32)
-        self._encoder_steps, self._readout_steps = (
-            Adam(self._table.shape),
-            Adam(self._weights.shape),
-        )
+        self._encoder_steps = Adam(self._table.shape)
+        self._readout_steps = Adam(self._weights.shape)
 
     def learn(self, batch: Array, pace: float) -> None:
         """One update from these exercises. `pace` scales the rates."""

@@ -1,28 +1,69 @@
 """Fitting resonators to a task: choose them from a bank, then learn them by SOLSA."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from spike_core.base.arrays import Array
+from spike_core.base.settings import EncoderSettings, HardwareSettings
 from spike_core.encoders.encoder import Calibration
-from spike_core.encoders.frontend import Frontend
+from spike_core.encoders.frontend import Frontend, calibrate
 from spike_core.encoders.resonator import Resonators
 from spike_core.encoders.resonator_levels import charged, random_resonators
 from spike_core.learning.encoder_learning import BATCH, EncoderTrainer
-from spike_core.learning.exercises import Exercises
+from spike_core.learning.exercises import Exercises, piece_length
 from spike_core.learning.learner import Progress, Track
 from spike_core.learning.selection import select
+from spike_core.learning.window import fitted_window
 
 _BANK = 2048
 _GENERAL = 0.25  # the share of neurons that stay random, for classes that are taught later
-_SELECTION_EXERCISES, _SELECTION_TICKS = 1000, 300_000
+_SELECTION_EXERCISES, _SELECTION_TICKS = 768, 300_000
 _EPOCHS = 4
 _FEWEST_TICKS, _MOST_TICKS = 100_000, 1_500_000  # that SOLSA runs through
 _MOST_UPDATES, _MOST_EPOCHS = 1000, 10
 
 
-def fitted(frontend: Frontend, tracks: Sequence[Track], progress: Progress) -> Frontend:
+def trained_frontend(
+    settings: EncoderSettings,
+    hardware: HardwareSettings,
+    channels: Sequence[str],
+    tracks: Sequence[Track],
+    progress: Progress,
+) -> Frontend:
+    window, segments = fitted_window(settings, tracks), tracks[0].segment
+    frontend = calibrate(
+        settings, hardware, channels, _patterns(tracks, window), window, segments=segments
+    )
+    return _fitted(frontend, tracks, progress) if _is_fitted(settings) else frontend
+
+
+def unfitted(frontend: Frontend, tracks: Sequence[Track]) -> Frontend:
+    """Itself if no label has shaped it. Otherwise a random one, of the default size."""
+    if not _is_fitted(frontend.settings):
+        return frontend
+    settings = replace(frontend.settings, fit="random", neurons=0, density=0.0)
+    patterns, segments = _patterns(tracks, frontend.window), tracks[0].segment
+    return calibrate(
+        settings, frontend.hardware, frontend.channels, patterns, frontend.window, segments=segments
+    )
+
+
+def _is_fitted(settings: EncoderSettings) -> bool:
+    return settings.encoder == "resonator" and settings.fit != "random"
+
+
+def _patterns(tracks: Sequence[Track], window: int) -> list[Array]:
+    patterns = []
+    for samples, spans, segment, _ in tracks:
+        for first, stop, _ in spans:
+            step = stop - first if segment else piece_length(window)
+            patterns += [samples[at : min(at + step, stop)] for at in range(first, stop, step)]
+    return patterns
+
+
+def _fitted(frontend: Frontend, tracks: Sequence[Track], progress: Progress) -> Frontend:
     """`frontend` has random resonators. The first of them give way to fitted ones."""
     general, settings = frontend.encoder, frontend.settings
     assert isinstance(general, Resonators)

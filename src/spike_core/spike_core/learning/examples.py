@@ -1,6 +1,7 @@
 """Cutting spikes into the examples that the pooled network learns from."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def track_examples(
     labelled = sum(stop - first for track in tracks for first, stop, _ in track.spans)
     stride = max(1, frontend.window // _PER_WINDOW, labelled // _MOST_EXAMPLES)
     device, parts, windows, spans_before = Device(frontend), [], [], 0
-    for done, (samples, spans, segment) in enumerate(tracks):
+    for done, (samples, spans, segment, recording) in enumerate(tracks):
         picks = [
             (end, label, -1 - spans_before - span)
             for span, (first, stop, label) in enumerate(spans)
@@ -51,11 +52,13 @@ def track_examples(
         ends, labels, lessons = np.array(picks).T
         blocks = device.blocks(samples[: ends[-1]])
         roots, own = _cut(network, blocks, ends.tolist(), segment, frontend.window)
-        parts.append(Memory.of(roots, labels, lessons, not segment))
+        part = Memory.of(roots, labels, lessons, not segment)
+        parts.append(replace(part, sources=np.full(len(part), -1 - recording)))
         windows += own
         spans_before += len(spans)
         progress("Encoding", done + 1, len(tracks))
-    return parts[0].joined(*parts[1:]), windows
+    examples = parts[0].joined(*parts[1:])
+    return replace(examples, places=examples.serials), windows
 
 
 def _ends(first: int, stop: int, stride: int, segment: bool) -> list[int]:

@@ -8,6 +8,7 @@ import numpy as np
 from spike_core.base.arrays import Array, f32
 from spike_core.encoders.frontend import Frontend, standardised
 from spike_core.encoders.resonator import Resonators
+from spike_core.learning.balance import class_weights
 from spike_core.learning.learner import Track
 from spike_core.network.pooling import segment_weights, stream_weights
 
@@ -26,7 +27,6 @@ class Exercises:
     labels: Array
     window: int
     segments: bool
-    ordered: bool = True  # segments are pooled as early, middle and late
 
     @classmethod
     def of(
@@ -34,7 +34,7 @@ class Exercises:
     ) -> "Exercises":
         """Whole segments, or pieces of streams that end at labelled ticks."""
         window, segments = frontend.window, tracks[0].segment
-        length = window if segments else max(2 * window, _SHORTEST_PIECE)
+        length = window if segments else piece_length(window)
         count = min(_MOST_EXERCISES, max(_FEWEST_EXERCISES, _MOST_TICKS // length))
         if segments:
             picked = [tracks[n] for n in rng.permutation(len(tracks))[:count]]
@@ -61,13 +61,18 @@ class Exercises:
     def weights(self, length: int) -> Array:
         """Of each tick in each pool."""
         if self.segments:
-            return segment_weights(length, self.ordered)
+            return segment_weights(length)
         settling = int(_SETTLING * length)
         return np.pad(stream_weights(length - settling, self.window), ((0, 0), (settling, 0)))
 
     def rates(self, encoder: Resonators) -> Array:
         """[exercise, pool, neuron]"""
         return np.array([encoder.rates(ticks, self.weights(len(ticks))) for ticks in self.ticks])
+
+
+def piece_length(window: int) -> int:
+    """The ticks of a stream that show a pattern."""
+    return max(2 * window, _SHORTEST_PIECE)
 
 
 def _stream_pieces(
@@ -84,12 +89,3 @@ def _stream_pieces(
         end = int(rng.integers(first, stop)) + 1
         pieces.append((samples[max(0, end - length) : end], label))
     return pieces
-
-
-def class_weights(amounts: Array) -> Array:
-    """How much more each tick of a class counts than one of the commonest.
-
-    Halfway to equal classes, on a log scale. All the way, a rare class would take much input
-    from the common ones.
-    """
-    return np.sqrt(amounts.max() / np.maximum(amounts, 1))

@@ -19,6 +19,21 @@ def groups_of(memory: Memory) -> Array:
     return _numbered(sources, rank(sources, memory.places) * parts // sizes)
 
 
+def recordings_of(examples: Memory) -> Array:
+    """The groups of a training set: whole recordings, numbered class by class.
+
+    A class that only one recording shows is cut into parts, or nothing could predict it.
+    """
+    labels, sources = examples.labels, examples.sources
+    pairs = _numbered(labels, sources)
+    sizes = np.bincount(pairs)[pairs]
+    only = sizes == np.bincount(labels)[labels]
+    parts = 1 + rank(pairs, examples.places) * _PARTS_OF_AN_ONLY_LESSON // sizes
+    groups = _numbered(sources, parts * only)
+    first_labels = labels[np.unique(groups, return_index=True)[1]]
+    return _numbered(first_labels[groups], groups)
+
+
 def predictable(labels: Array, groups: Array) -> Array:
     """False for the examples of a group that is all there is of its class."""
     return np.bincount(groups)[groups] < np.bincount(labels)[labels]

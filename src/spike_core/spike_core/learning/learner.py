@@ -33,6 +33,7 @@ class Track(NamedTuple):
     samples: Array
     spans: list[tuple[int, int, int]]
     segment: bool
+    recording: int = 0  # the number of the one that it is from
 
 
 class Learner(ABC):

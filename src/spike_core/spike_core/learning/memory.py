@@ -24,9 +24,9 @@ class Memory:
     lessons: Array  # the labelled spans of a training set count down from -1
     streamed: Array  # from a stream, not from a segment
     serials: Array  # a rising number of its own
-    sources: Array  # the lesson that first showed this data; see repeats.py
+    sources: Array  # the lesson or training recording that first showed it; see repeats.py
     places: Array  # where in that lesson, in examples
-    optimism: Array  # how much the `Base` overrates it, having been fitted to it
+    optimism: Array  # how much the encoder and the `Base` overrate it, having been fitted to it
 
     def __post_init__(self) -> None:
         expect("memory", self.levels, len(self), self.levels.shape[1], dtype=np.uint8)
@@ -67,6 +67,10 @@ class Memory:
     def classes(self) -> int:
         """Every class has an example here."""
         return int(self.labels.max(initial=-1)) + 1
+
+    @property
+    def targets(self) -> Array:
+        return np.eye(self.classes, dtype=f32)[self.labels]
 
     def select(self, which: Array) -> "Memory":
         return Memory(*(column[which] for column in vars(self).values()))

@@ -9,6 +9,7 @@ from spike_core.base.arrays import Array, expect, f32
 from spike_core.base.errors import SpikeError
 from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.frontend import Frontend
+from spike_core.learning.encoder_training import unfitted
 from spike_core.learning.examples import Window, clip_examples, track_examples
 from spike_core.learning.hidden import HiddenTrainer, Practice, random_layer
 from spike_core.learning.learner import Feedback, Learner, Progress, Track
@@ -18,6 +19,7 @@ from spike_core.learning.raster import Clip
 from spike_core.learning.readout import Solution
 from spike_core.learning.repeats import traced
 from spike_core.learning.solver import Solver, check_memory
+from spike_core.learning.trial import Trial
 from spike_core.network.head import Head
 from spike_core.network.novelty import Novelty
 from spike_core.network.pooled import PooledNetwork
@@ -69,12 +71,13 @@ class PooledLearner(Learner):
         classes: int,
         progress: Progress,
     ) -> tuple["PooledLearner", Frontend]:
-        in_order = Pooling.for_segments(frontend.neurons, frontend.window, ordered=True)
-        blank = cls.blank(frontend, settings, in_order if tracks[0].segment else None)
+        trial = cls._trial(unfitted(frontend, tracks), tracks, progress)
+        for_segments = Pooling.for_segments(frontend.neurons, frontend.window, trial.ordered)
+        blank = cls.blank(frontend, settings, for_segments if tracks[0].segment else None)
         pooling = blank.network.pooling
         examples, windows = track_examples(blank.network, frontend, tracks, progress)
         progress("Solving the readout", 0, 1)
-        solver, solution, held = fit_training_set(examples, pooling, frontend.window, classes)
+        solver, solution, held = fit_training_set(examples, pooling, frontend.window, trial)
         progress("Solving the readout", 1, 1)
         learner = blank._with(solver, solution, range(classes))
         trainer = HiddenTrainer(learner.network, learner.practice)
@@ -121,6 +124,14 @@ class PooledLearner(Learner):
 
     def recall(self) -> dict[int, float]:
         return dict(enumerate(self.recalled.tolist()))
+
+    @classmethod
+    def _trial(cls, frontend: Frontend, tracks: Sequence[Track], progress: Progress) -> Trial:
+        in_order = Pooling.for_segments(frontend.neurons, frontend.window, ordered=True)
+        linear = NetworkSettings(hidden=(0,))
+        network = cls.blank(frontend, linear, in_order if tracks[0].segment else None).network
+        examples, _ = track_examples(network, frontend, tracks, progress)
+        return Trial.of(examples, network.pooling, frontend.window)
 
     def _dropping(self, label: int, heir: int | None) -> "PooledLearner":
         kept = [k for k in range(self.network.shape[1]) if k != label]

@@ -11,38 +11,37 @@ from spike_core.learning.calibration import fit_sharpness
 from spike_core.learning.examples import Window
 from spike_core.learning.features import scaled_afresh
 from spike_core.learning.hidden import HiddenTrainer
-from spike_core.learning.holdout import groups_of, predictable
+from spike_core.learning.holdout import predictable, recordings_of
 from spike_core.learning.learner import Progress
 from spike_core.learning.memory import Memory
 from spike_core.learning.readout import Base, Solution
 from spike_core.learning.ridge import ridge
 from spike_core.learning.solver import Solver
+from spike_core.learning.trial import Trial
 from spike_core.network.pooling import Pooling
 
-_PENALTIES = (0.02, 0.1, 0.5)
 _EPOCHS, _SOLSA_TICKS = 4, 400_000  # unless epochs are set, whichever is reached first
 
 
 def fit_training_set(
-    examples: Memory, pooling: Pooling, window: int, classes: int
+    examples: Memory, pooling: Pooling, window: int, trial: Trial
 ) -> tuple[Solver, Solution, Array]:
-    """With the penalty that does best on held-out groups. Also gives those held-out scores."""
+    """Also gives each example's scores, as they would be on a recording that nothing has seen."""
     features, scaling = scaled_afresh(examples, pooling, window)
-    labels, groups = examples.labels, groups_of(examples)
-    targets = np.eye(classes, dtype=f32)[labels]
-    fits = (ridge(features, targets, groups, penalty) for penalty in _PENALTIES)
-    best = min(fits, key=lambda fit: float(np.square(fit.held_residuals).sum()))
-    held = targets - best.held_residuals
+    labels, targets, groups = examples.labels, examples.targets, recordings_of(examples)
+    fit = ridge(features, targets, groups, [trial.penalty])
+    fair = predictable(labels, groups)
+    optimism = f32(trial.optimism(fit.held[fair], labels[fair])) * fair
+    held = fit.held - optimism[:, None] * targets
 
-    memory, base = examples.bounded(), None
+    memory, base = replace(examples, optimism=optimism).bounded(), None
     if len(memory) < len(examples):
-        fair = predictable(labels, groups)
-        weights = best.weights * scaling.scale
-        bias = best.bias - weights @ scaling.mean
+        weights = fit.weights * scaling.scale
+        bias = fit.bias - weights @ scaling.mean
         base = Base(weights, bias, fit_sharpness(held[fair], labels[fair]))
-        optimism = ((features @ best.weights.T + best.bias - held) * targets).sum(axis=1)
-        memory = replace(examples, optimism=optimism * fair).bounded()
-    empty = Solver.empty(len(pooling.leaks), window, best.penalty, base)
+        optimism = ((features @ fit.weights.T + fit.bias - held) * targets).sum(axis=1) * fair
+        memory = replace(examples, optimism=optimism).bounded()
+    empty = Solver.empty(len(pooling.leaks), window, trial.penalty, base)
     return *empty.afresh(memory, pooling), held
 
 

@@ -39,7 +39,7 @@ def solve(
     memory: Memory, features: Array, scaling: Scaling, gram: Gram, base: Base | None
 ) -> Solution:
     labels, classes, groups = memory.labels, memory.classes, groups_of(memory)
-    targets = np.eye(classes, dtype=f32)[labels]
+    targets = memory.targets
     weights: Array = np.zeros((classes, features.shape[1]), f32)
     bias: Array = np.zeros(classes, f32)
     wanted = fitted = targets
@@ -48,9 +48,9 @@ def solve(
         bias = base.bias + base.weights @ scaling.mean
         base_scores = features @ weights.T + bias
         wanted = (targets - base_scores) * (memory.lessons >= 0)[:, None]
-        fitted = base_scores - targets * memory.optimism[:, None] + wanted
+        fitted = base_scores + wanted
     shares, residuals = gram.fit(wanted, groups)
-    held = fitted - residuals
+    held = fitted - residuals - targets * memory.optimism[:, None]
 
     shapes = fit_novelty(gram.products, labels, groups, held)
     sums = np.hstack([shares, shapes.shares]).T @ features  # one product is quicker than three
@@ -76,7 +76,7 @@ def _gains(labels: Array) -> Array:
 
 
 def _recall(held: Array, gains: Array, memory: Memory) -> Array:
-    """What a base overrates an example's own class by is taken to be owed to any rival."""
+    """What training overrates an example's own class by is taken to be owed to any rival."""
     examples, labels = np.arange(len(memory)), memory.labels
     rivals = held + memory.optimism[:, None]
     rivals[examples, labels] = -np.inf

@@ -4,6 +4,7 @@ A repeat must be held out together with what it repeats. Otherwise each vouches 
 familiar input seems closer than it is, and fresh input is called unknown.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from spike_core.base.arrays import Array, f32
 from spike_core.learning.memory import Memory
 
-_LINES = 256  # enough to tell, and the encoder's first neurons are as good as any
+_RATES = 256  # enough to tell
 # Square distances within which an example is a repeat.
 _OF_A_STEP = 0.5  # in a stream, of that from one example to the next
 _OF_THE_CLASS = 0.02  # for a lone example, of that to most others of its class
@@ -23,8 +24,9 @@ def traced(new: Memory, memory: Memory) -> Memory:
     alike = np.flatnonzero((memory.labels == new.labels[0]) & (memory.lessons != new.lessons[0]))
     if not len(alike):
         return new
-    own = new.levels[:, :_LINES].astype(f32)
-    squares = _square_distances(own, memory.levels[alike, :_LINES].astype(f32))
+    some = slice(None, None, math.ceil(new.levels.shape[1] / _RATES))
+    own = new.levels[:, some].astype(f32)
+    squares = _square_distances(own, memory.levels[alike, some].astype(f32))
     if len(new) > 1:
         limit = _OF_A_STEP * np.median(np.square(np.diff(own, axis=0)).sum(axis=1))
     else:
@@ -46,6 +48,6 @@ def traced(new: Memory, memory: Memory) -> Memory:
 
 
 def _square_distances(a: Array, b: Array) -> Array:
-    """Exact, since sums of _LINES products of bytes fit in float32."""
+    """Exact, since sums of _RATES products of bytes fit in float32."""
     products = a @ b.T
     return (np.square(a).sum(axis=1)[:, None] - products) + (np.square(b).sum(axis=1) - products)

@@ -4,22 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
 from spike_core.base.node_settings import ALL_GROUPS
 from spike_core.base.schema import refuse_unknown
 from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
-from spike_core.encoders.frontend import Frontend, calibrate
-from spike_core.learning.encoder_training import fitted
+from spike_core.encoders.frontend import Frontend
+from spike_core.learning.encoder_training import trained_frontend
 from spike_core.learning.learner import Progress, Track, quiet
 from spike_core.learning.model import Model, learner_type
 from spike_core.learning.names import check_training_names
-from spike_core.learning.window import fitted_window
 from spike_core.recordings.recording import Recording
 from spike_core.sampling.grid import lay_on_grid, sensor_rate
 from spike_core.sampling.ticks import Ticks, joined
-
-_SHORTEST_PATTERN = 64  # ticks
 
 
 def train(
@@ -44,7 +40,9 @@ def train(
         settings = replace(settings, tick_rate=settings.tick_rate or sensor_rate(recordings))
         channels = recordings[0].channels
         tracks = _all_tracks(recordings, channels, settings.tick_rate, classes, progress)
-        frontend = _built(settings, HardwareSettings().updated(values), channels, tracks, progress)
+        frontend = trained_frontend(
+            settings, HardwareSettings().updated(values), channels, tracks, progress
+        )
         kind = learner_type(frontend, network)
         learner, frontend = kind.trained(frontend, network, tracks, len(classes), progress)
     else:
@@ -55,21 +53,6 @@ def train(
         learner, _ = kind.trained(frontend.fixed(), network, tracks, len(classes), progress)
     segments = tracks[0].segment
     return Model(frontend, network, classes, learner, segments, shares_encoder=encoder is not None)
-
-
-def _built(
-    settings: EncoderSettings,
-    hardware: HardwareSettings,
-    channels: Sequence[str],
-    tracks: Sequence[Track],
-    progress: Progress,
-) -> Frontend:
-    window, segments = fitted_window(settings, tracks), tracks[0].segment
-    patterns = list(_patterns(tracks, window))
-    frontend = calibrate(settings, hardware, channels, patterns, window, segments=segments)
-    if settings.encoder != "resonator" or settings.fit == "random":
-        return frontend
-    return fitted(frontend, tracks, progress)
 
 
 def _refuse_conflicts(frontend: Frontend, values: Mapping[str, Any]) -> None:
@@ -97,7 +80,8 @@ def _all_tracks(
     tracks: list[Track] = []
     for done, recording in enumerate(recordings):
         runs = joined(lay_on_grid(recording, channels, tick_rate))
-        tracks += (track for run in runs for track in _tracks(run, recording, classes, segments))
+        own = (track for run in runs for track in _tracks(run, recording, classes, segments))
+        tracks += (track._replace(recording=done) for track in own)
         progress("Sampling", done + 1, len(recordings))
     seen = {label for track in tracks for _, _, label in track.spans}
     if missing := [name for index, name in enumerate(classes) if index not in seen]:
@@ -114,12 +98,3 @@ def _tracks(
         return
     for first, stop, name in run.spans(recording.labelled_segments()):
         yield Track(run.samples[first:stop], [(0, stop - first, classes.index(name))], True)
-
-
-def _patterns(tracks: Sequence[Track], window: int) -> Iterator[Array]:
-    for samples, spans, segment in tracks:
-        for first, stop, _ in spans:
-            step = stop - first if segment else max(2 * window, _SHORTEST_PATTERN)
-            yield from (
-                samples[start : min(start + step, stop)] for start in range(first, stop, step)
-            )

@@ -13,7 +13,7 @@ _WINDOWS_PER_SPAN = 6
 
 
 def fitted_window(settings: EncoderSettings, tracks: Sequence[Track]) -> int:
-    """In ticks: the mean segment, or `window_s`, or what suits the class with the briefest spans."""
+    """In ticks: the mean segment, or `window_s`, or what suits the briefest class."""
     if tracks[0].segment:
         return round(sum(len(track.samples) for track in tracks) / len(tracks))
     if settings.window_s:

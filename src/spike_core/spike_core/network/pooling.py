@@ -50,10 +50,10 @@ class Pooling(NamedTuple):
         expect("pooling", self.leaks, self.pools * self.lines)
 
 
-def segment_weights(ticks: int, ordered: bool) -> Array:
+def segment_weights(ticks: int) -> Array:
     """What each tick of a segment counts for in each pool: [pool, tick]."""
     u = np.linspace(0, 1, ticks + 1)
-    areas = [1 - (1 - u) ** 3, 3 * u**2 - 2 * u**3, u**3] if ordered else [u]
+    areas = [1 - (1 - u) ** 3, 3 * u**2 - 2 * u**3, u**3]
     return np.diff(areas).astype(f32)
 
 
