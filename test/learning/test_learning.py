@@ -81,7 +81,7 @@ def test_a_sequence_stops_once_it_is_right_at_most_updates(early_stop, label, up
 def test_solsa_trains_the_default_models_hidden_layer():
     start, trained = (train(segments(5), {"epochs": epochs}).learner.network for epochs in (0, 2))
     assert not start.head.weights.any() and trained.head.weights.all()
-    assert (start.layers.views()[0][0] != trained.layers.views()[0][0]).mean() > 0.8
+    assert (start.hidden.params != trained.hidden.params).mean() > 0.8
 
 
 @pytest.mark.parametrize("values", [{}, {"encoder": "reservoir", "loss": "step", "epochs": 5}])

@@ -9,7 +9,7 @@ from spike_core.baselines.snn import SpikingNetwork
 from spike_core.learning.sequence import learn_sequence, new_schedule
 from spike_core.neurons.lif import Layers
 from spike_core.neurons.rmsprop import new_moments
-from spike_core.neurons.solsa import Traces, given_signal, pooled_rates, step_loss
+from spike_core.neurons.solsa import Traces, given_signal, step_loss
 
 NO_FEEDBACK = np.empty((0, 0), np.float32)
 
@@ -74,17 +74,6 @@ def test_feedback_gives_an_encoder_the_gradient_of_a_first_layer():
     solsa(network, encoded[0].detach().numpy().astype(np.uint8), 0, feedback)
     given_signal(spikes.astype(np.float32), feedback, *traces.arrays)
     assert_agree(encoder.views(traces.gradient)[0], module[0])
-
-
-def test_the_pooled_trace_times_a_late_error_is_the_gradient_of_bptt():
-    layers, spikes, module, inputs = case([7, 5], 6)
-    late_error, rates, traces = np.linspace(-1, 1, 5), np.zeros(5, np.float32), Traces(layers)
-    pooled = module(inputs).mean(1)[0]
-    (pooled * torch.tensor(late_error)).sum().backward()
-    pooled_rates(spikes, np.float32(0), rates, *traces.arrays)
-    np.testing.assert_allclose(rates, pooled.detach(), atol=1e-6)
-    by_weight = layers.views(traces.gradient)[0][0] * late_error
-    np.testing.assert_allclose(by_weight, module[0].weight.grad, rtol=2e-3, atol=1e-5)
 
 
 def test_memory_does_not_depend_on_the_length_of_the_sequence():

@@ -81,7 +81,8 @@ class NetworkSettings(Settings):
     )
     hidden: tuple[int, ...] = setting(
         (),
-        "Neurons per hidden layer. Unset is 32 for `pooled` and 100, 100 for `step`. 0 is none.",
+        "Neurons per hidden layer. 0 is none. Unset is 100, 100 for `step`. For `pooled` it is 128 "
+        "behind an encoder of up to 128 lines, and 32 behind a larger one.",
         0,
         4096,
         item=int,

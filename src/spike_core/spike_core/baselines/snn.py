@@ -69,37 +69,46 @@ class SpikingNetwork(nn.Module):
         return torch.as_tensor(self.sharpness * self.layers(spikes).mean(1))
 
 
-class PooledSpikingNetwork(SpikingNetwork):
+class PooledSpikingNetwork(nn.Module):
+    """The same, for the default network. Its `layers` are the hidden layer's groups."""
+
     mean: Tensor
     scale: Tensor
     gains: Tensor
 
     def __init__(self, network: PooledNetwork) -> None:
-        readout = network.readout
-        super().__init__(network.layers, readout.sharpness)
-        self.read = int(network.layers.sizes[0])
+        super().__init__()
+        readout, head = network.readout, network.head
+        groups = (group.views()[0] for group in network.hidden.groups)
+        self.layers = nn.ModuleList(LifLayer(w, b, f.tolist()) for w, b, f in groups)
+        self.read = network.hidden.inputs
         self.pools = network.pooling.pools
+        self.hidden_pools = head.pooling.pools
+        self.sharpness = head.readout_gain * readout.sharpness
+        self.head_gain = head.gain
         self.register_buffer("mean", torch.tensor(readout.scaling.mean))
         self.register_buffer("scale", torch.tensor(readout.scaling.scale))
         self.register_buffer("gains", torch.tensor(readout.gains))
         self.direct = nn.Parameter(torch.tensor(readout.weights))
         self.bias = nn.Parameter(torch.tensor(readout.bias))
-        self.head = nn.Parameter(torch.tensor(network.head.weights))
-        self.usual = nn.Parameter(torch.tensor(network.head.usual_rates))
+        self.head = nn.Parameter(torch.tensor(head.weights))
+        self.head_bias = nn.Parameter(torch.tensor(head.bias))
 
     def forward(self, spikes: Tensor) -> Tensor:
-        features = (self._rates(spikes).clamp(min=1e-12).sqrt() - self.mean) * self.scale
-        hidden: Tensor = self.layers(spikes[..., : self.read]).mean(1) - self.usual
-        scores = features @ self.direct.T + self.bias
-        return self.sharpness * self.gains * scores + hidden @ self.head.T
+        roots = self.pooled(spikes, self.pools).clamp(min=1e-12).sqrt()
+        scores = ((roots - self.mean) * self.scale) @ self.direct.T + self.bias
+        fired = torch.cat([layer(spikes[..., : self.read]) for layer in self.layers], dim=2)
+        own = self.pooled(fired, self.hidden_pools) @ self.head.T + self.head_bias
+        return self.sharpness * self.gains * scores + self.head_gain * own
 
-    def _rates(self, spikes: Tensor) -> Tensor:
-        if self.pools == 1:
+    @staticmethod
+    def pooled(spikes: Tensor, pools: int) -> Tensor:
+        if pools == 1:
             return spikes.mean(1)
         return (torch.tensor(segment_weights(spikes.shape[1])) @ spikes).flatten(1)
 
 
-def to_torch(model: Model) -> SpikingNetwork:
+def to_torch(model: Model) -> nn.Module:
     network = model.learner.network
     if isinstance(network, LayeredNetwork):
         return SpikingNetwork(network.layers, network.sharpness)

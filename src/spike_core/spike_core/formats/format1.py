@@ -71,7 +71,7 @@ def _step(old: Tree) -> Tree:
 
 
 def _pooled(old: Tree) -> Tree:
-    network, head_moments = old["network"], old["head_moments"]
+    network = old["network"]
     leaks, mean, scale = network["lines"]
     sharpness, usual, tolerance, leak = network["constants"][:4].tolist()
     bias = network["constants"][4:]
@@ -99,20 +99,34 @@ def _pooled(old: Tree) -> Tree:
             "sharpness": sharpness,
         },
         "novelty": {"means": means, "modes": modes, "usual": usual, "tolerance": tolerance},
-        "hidden": {
-            **_layers_and_optimizer(network["layers"], old["moments"]),
-            "examples": _updates(old["moments"]),
-        },
-        "head": {
-            "weights": network["head"][:-1],
-            "usual_rates": network["head"][-1],
-            "leak": leak,
-            "optimizer": {"mean_squares": head_moments[:, :-1], "gathered": head_moments[:, -1]},
+        "hidden": [_layers_and_optimizer(network["layers"], old["moments"])],
+        "head": _head(network["head"], leak, old["head_moments"]),
+        "rehearsal": {
+            "serials": np.zeros(0, np.int64),
+            "ticks": np.zeros(0, np.int64),
+            "spikes": np.zeros((0, network["layers"]["sizes"][0]), np.uint8),
         },
         "memory": _memory(old["memory"]),
         "base": base,
         "penalty": old["penalty"],
         "fit": None,
+    }
+
+
+def _head(rows: Array, leak: float, moments: Array) -> Tree:
+    """It read the rates less the usual ones, and was added to the readout as it stood."""
+    weights, usual_rates = rows[:-1], rows[-1]
+    gathered = moments[:, -1]
+    return {
+        "pooling": {"leaks": np.full(len(usual_rates), leak, f32), "pools": 1, "ordered": False},
+        "weights": weights,
+        "bias": -weights @ usual_rates,
+        "gain": 1.0,
+        "readout_gain": 1.0,
+        "usual_rates": usual_rates,
+        "learned": 0.0,  # it has not learned to label alone
+        # The last column stands for the bias's mean square, which makes its first steps small.
+        "optimizer": {"mean_squares": moments, "gathered": gathered},
     }
 
 

@@ -5,7 +5,9 @@ from spike_core.formats.archive import Tree, count, flag, number
 from spike_core.formats.solver_schema import read_solver, write_solver
 from spike_core.learning.hidden import Practice
 from spike_core.learning.pooled import PooledLearner
+from spike_core.learning.rehearsal import Rehearsal
 from spike_core.network.head import Head
+from spike_core.network.hidden import HiddenLayer
 from spike_core.network.novelty import Novelty
 from spike_core.network.pooled import PooledNetwork
 from spike_core.network.pooling import Pooling
@@ -14,9 +16,11 @@ from spike_core.network.readout import Readout, Scaling
 
 def write_pooled(learner: PooledLearner) -> Tree:
     network, practice = learner.network, learner.practice
-    pooling, readout, novelty = network.pooling, network.readout, network.novelty
+    readout, novelty, head = network.readout, network.novelty, network.head
+    groups = zip(network.hidden.groups, practice.layer_moments, strict=True)
+    rehearsal = learner.rehearsal
     return {
-        "pooling": {"leaks": pooling.leaks, "pools": pooling.pools, "ordered": pooling.ordered},
+        "pooling": _write_pooling(network.pooling),
         "readout": {
             "mean": readout.scaling.mean,
             "scale": readout.scaling.scale,
@@ -31,37 +35,59 @@ def write_pooled(learner: PooledLearner) -> Tree:
             "usual": novelty.usual,
             "tolerance": novelty.tolerance,
         },
-        "hidden": {
-            "layers": layer_schema.write_layers(network.layers),
-            "optimizer": layer_schema.write_moments(network.layers, practice.layer_moments),
-            "examples": practice.examples,
-        },
+        "hidden": [
+            {
+                "layers": layer_schema.write_layers(group),
+                "optimizer": layer_schema.write_moments(group, moments),
+            }
+            for group, moments in groups
+        ],
         "head": {
-            "weights": network.head.weights,
-            "usual_rates": network.head.usual_rates,
-            "leak": network.head.leak,
+            "pooling": _write_pooling(head.pooling),
+            "weights": head.weights,
+            "bias": head.bias,
+            "gain": head.gain,
+            "readout_gain": head.readout_gain,
+            "usual_rates": practice.usual_rates,
+            "learned": practice.learned,
             "optimizer": layer_schema.write_row_moments(practice.head_moments),
+        },
+        "rehearsal": {
+            "serials": rehearsal.serials,
+            "ticks": rehearsal.ticks,
+            "spikes": rehearsal.bits,
         },
         **write_solver(learner.solver, learner.recalled),
     }
 
 
 def read_pooled(tree: Tree, window: int) -> PooledLearner:
-    hidden, head = tree["hidden"], tree["head"]
+    groups, head, kept = tree["hidden"], tree["head"], tree["rehearsal"]
     network = PooledNetwork(
         pooling=_read_pooling(tree["pooling"]),
         readout=_read_readout(tree["readout"]),
         novelty=_read_novelty(tree["novelty"]),
-        layers=layer_schema.read_layers(hidden["layers"]),
-        head=Head(head["weights"], head["usual_rates"], number(head["leak"])),
+        hidden=HiddenLayer(tuple(layer_schema.read_layers(group["layers"]) for group in groups)),
+        head=_read_head(head),
     )
     practice = Practice(
-        layer_moments=layer_schema.read_moments(hidden["optimizer"]),
+        layer_moments=tuple(layer_schema.read_moments(group["optimizer"]) for group in groups),
         head_moments=layer_schema.read_row_moments(head["optimizer"]),
-        examples=count(hidden["examples"]),
+        usual_rates=head["usual_rates"],
+        learned=number(head["learned"]),
     )
+    rehearsal = Rehearsal(kept["serials"], kept["ticks"], kept["spikes"])
     solver, recalled = read_solver(tree, network, window)
-    return PooledLearner(network, solver, practice, recalled)
+    return PooledLearner(network, solver, practice, rehearsal, recalled)
+
+
+def _write_pooling(pooling: Pooling) -> Tree:
+    return {"leaks": pooling.leaks, "pools": pooling.pools, "ordered": pooling.ordered}
+
+
+def _read_head(tree: Tree) -> Head:
+    gains = number(tree["gain"]), number(tree["readout_gain"])
+    return Head(_read_pooling(tree["pooling"]), tree["weights"], tree["bias"], *gains)
 
 
 def _read_pooling(tree: Tree) -> Pooling:

@@ -15,8 +15,9 @@ from spike_core.learning.raster import Clip, Raster
 from spike_core.network.pooled import PooledNetwork
 from spike_core.network.pooling import pool_block
 
-_PER_WINDOW = 4
+PER_WINDOW = 4
 _MOST_EXAMPLES = 10_000
+MOST_TICKS, _PIECES = 4096, 16  # that the hidden layer reads of one example
 
 
 class Window(NamedTuple):
@@ -25,13 +26,24 @@ class Window(NamedTuple):
     raster: Raster
     start: int
     stop: int
-    segment: bool
+
+    @property
+    def ticks(self) -> int:
+        return min(self.stop - self.start, MOST_TICKS)
+
+    def spikes(self) -> Array:
+        """Of a long one, evenly spaced pieces, which keep its order and its speeds."""
+        if self.stop - self.start <= MOST_TICKS:
+            return self.raster.read(self.start, self.stop)
+        piece = MOST_TICKS // _PIECES
+        starts = np.linspace(self.start, self.stop - piece, _PIECES).astype(int).tolist()
+        return np.vstack([self.raster.read(start, start + piece) for start in starts])
 
 
 def clip_examples(network: PooledNetwork, clip: Clip, window: int) -> tuple[Array, list[Window]]:
     """The square roots of the pooled rates at points in a clip, and the ticks behind each."""
     # No more are cut than the memory could hold.
-    stride = max(1, window // _PER_WINDOW, (clip.stop - clip.first) // CAPACITY)
+    stride = max(1, window // PER_WINDOW, (clip.stop - clip.first) // CAPACITY)
     ends = _ends(clip.first - clip.start, clip.stop - clip.start, stride, clip.segment)
     return _cut(network, clip.raster.blocks(clip.start, clip.stop), ends, clip.segment, window)
 
@@ -41,7 +53,7 @@ def track_examples(
 ) -> tuple[Memory, list[Window]]:
     """All the examples of a training set, each labelled span being a lesson."""
     labelled = sum(stop - first for track in tracks for first, stop, _ in track.spans)
-    stride = max(1, frontend.window // _PER_WINDOW, labelled // _MOST_EXAMPLES)
+    stride = max(1, frontend.window // PER_WINDOW, labelled // _MOST_EXAMPLES)
     device, parts, windows, spans_before = Device(frontend), [], [], 0
     for done, (samples, spans, segment, recording) in enumerate(tracks):
         picks = [
@@ -75,7 +87,7 @@ def _cut(
     """The examples at each of the rising `ends`, as the running network would see them."""
     rates = np.zeros(network.rates, f32)
     roots = np.empty((len(ends), len(rates)), f32)
-    raster = Raster(ends[-1], network.layers.sizes[0])
+    raster = Raster(ends[-1], network.hidden.inputs)
     age, taken = 0, 0
     for block in blocks:
         while len(block) and taken < len(ends):
@@ -87,4 +99,4 @@ def _cut(
                 roots[taken] = np.sqrt(rates)
                 taken += 1
     starts = [0 if segment else max(0, end - window) for end in ends]
-    return roots, [Window(raster, *span, segment) for span in zip(starts, ends, strict=True)]
+    return roots, [Window(raster, *span) for span in zip(starts, ends, strict=True)]

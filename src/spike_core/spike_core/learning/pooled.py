@@ -6,29 +6,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spike_core.base.arrays import Array, expect, f32
-from spike_core.base.errors import SpikeError
 from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.encoder_training import unfitted
 from spike_core.learning.examples import Window, clip_examples, track_examples
-from spike_core.learning.hidden import HiddenTrainer, Practice, random_layer
+from spike_core.learning.hidden import Practice
+from spike_core.learning.hidden_path import rehearse, train_hidden
+from spike_core.learning.hidden_plan import blank_head, effort_for, random_layer
 from spike_core.learning.learner import Feedback, Learner, Progress, Track
 from spike_core.learning.memory import Memory
-from spike_core.learning.pooled_training import fit_training_set, train_hidden
+from spike_core.learning.pooled_training import fit_training_set
 from spike_core.learning.raster import Clip
 from spike_core.learning.readout import Solution
+from spike_core.learning.rehearsal import Rehearsal
 from spike_core.learning.repeats import traced
-from spike_core.learning.solver import Solver, check_memory
+from spike_core.learning.solver import Solver, check_memory, dropping
 from spike_core.learning.trial import Trial
-from spike_core.network.head import Head
 from spike_core.network.novelty import Novelty
 from spike_core.network.pooled import PooledNetwork
 from spike_core.network.pooling import Pooling
 from spike_core.network.readout import Readout
 
 _UNTRAINED_PENALTY = 0.05
-_ONLINE_RATE = 0.1  # lessons come one class at a time, which a full step would follow
-_SOLSA_EVERY = 24  # examples of a stream, which is a window in six
 
 
 @dataclass(frozen=True)
@@ -36,12 +35,14 @@ class PooledLearner(Learner):
     network: PooledNetwork
     solver: Solver
     practice: Practice
+    rehearsal: Rehearsal
     recalled: Array  # see `Solution.recall`
 
     def __post_init__(self) -> None:
         classes = self.network.shape[1]
         check_memory(self.solver.memory, self.solver.base, self.network.rates, classes)
-        self.practice.check(self.network.layers, classes)
+        self.practice.check(self.network)
+        self.rehearsal.check(self.solver.memory, self.network.hidden.inputs)
         expect("recall", self.recalled, classes, dtype=np.float64)
 
     @classmethod
@@ -49,18 +50,16 @@ class PooledLearner(Learner):
         cls, frontend: Frontend, settings: NetworkSettings, pooling: Pooling | None = None
     ) -> "PooledLearner":
         lines, window = frontend.neurons, frontend.window
-        if len(settings.hidden) > 1:
-            raise SpikeError("the pooled loss takes one hidden layer; loss `step` takes more")
-        hidden = settings.hidden[0] if settings.hidden else 32
         rng = np.random.default_rng([frontend.settings.seed, 1])
-        layers = random_layer(lines, hidden, rng)
         pooling = pooling or Pooling.for_streams(lines, window, rng)
+        hidden = random_layer(lines, window, settings, rng)
+        head = blank_head(hidden.neurons, window, pooling)
         rates = len(pooling.leaks)
-        network = PooledNetwork(
-            pooling, Readout.blank(rates), Novelty.blank(rates), layers, Head.blank(hidden, window)
-        )
+        network = PooledNetwork(pooling, Readout.blank(rates), Novelty.blank(rates), hidden, head)
         solver = Solver.empty(rates, window, _UNTRAINED_PENALTY)
-        return cls(network, solver, Practice.none(layers), np.zeros(0))
+        return cls(
+            network, solver, Practice.none(network), Rehearsal.empty(hidden.inputs), np.zeros(0)
+        )
 
     @classmethod
     def trained(
@@ -77,15 +76,15 @@ class PooledLearner(Learner):
         pooling = blank.network.pooling
         examples, windows = track_examples(blank.network, frontend, tracks, progress)
         progress("Solving the readout", 0, 1)
-        solver, solution, held = fit_training_set(examples, pooling, frontend.window, trial)
+        solver, solution = fit_training_set(examples, pooling, frontend.window, trial)
         progress("Solving the readout", 1, 1)
-        learner = blank._with(solver, solution, range(classes))
-        trainer = HiddenTrainer(learner.network, learner.practice)
-        if blank.network.layers.sizes[1]:
-            logits = solution.readout.sharpness * solution.readout.gains * held
-            seed = frontend.settings.seed
-            train_hidden(trainer, windows, logits, examples.labels, settings, seed, progress)
-        return learner._practised(trainer), frontend
+        rehearsal = blank._rehearsal_with(solver.memory, examples, windows)
+        learner = blank._with(solver, solution, rehearsal, np.zeros((classes, 0), f32))
+        seed = frontend.settings.seed
+        network, practice = train_hidden(
+            learner.network, learner.practice, examples, windows, settings, seed, progress
+        )
+        return replace(learner, network=network, practice=practice), frontend
 
     def taught(
         self,
@@ -96,22 +95,22 @@ class PooledLearner(Learner):
         lesson: int,
     ) -> tuple["PooledLearner", list[Feedback]]:
         memory, network = self.solver.memory, self.network
-        exercises: list[tuple[Window, Array]] = []
+        windows: list[Window] = []
         for clip in clips:
-            roots, windows = clip_examples(network, clip, frontend.window)
+            roots, own = clip_examples(network, clip, frontend.window)
             new = Memory.of(roots, label, lesson, streamed=not clip.segment)
             memory = memory.joined(traced(new, memory))
-            exercises += list(zip(windows, roots, strict=True))[::-_SOLSA_EVERY]
+            windows += own
+        new = memory.select(np.arange(len(self.solver.memory), len(memory)))
 
         solver, solution = self.solver.updated(memory.bounded(), network.pooling)
-        learner = self._with(solver, solution, range(solver.memory.classes))
-        trainer = HiddenTrainer(learner.network, learner.practice)
-        rate = _ONLINE_RATE * settings.learning_rate
-        if label < network.shape[1]:
-            for window, own in exercises:
-                # The hidden path corrects a readout that has not seen the example: the old one.
-                trainer.learn(window, network.readout.logits(own), label, rate)
-        return learner._practised(trainer), []
+        rehearsal = self._rehearsal_with(solver.memory, new, windows)
+        grown = np.eye(solver.memory.classes, network.shape[1], dtype=f32)
+        learner = self._with(solver, solution, rehearsal, grown)
+        network, practice = rehearse(
+            learner.network, learner.practice, solver.memory, rehearsal, new, settings
+        )
+        return replace(learner, network=network, practice=practice), []
 
     def without(self, label: int) -> "PooledLearner":
         return self._dropping(label, None)
@@ -134,23 +133,25 @@ class PooledLearner(Learner):
         return Trial.of(examples, network.pooling, frontend.window)
 
     def _dropping(self, label: int, heir: int | None) -> "PooledLearner":
-        kept = [k for k in range(self.network.shape[1]) if k != label]
-        learner = self._with(*self.solver.without(label, heir, self.network.pooling), kept)
-        return learner._practised(HiddenTrainer(learner.network, learner.practice))
+        solver, solution = self.solver.without(label, heir, self.network.pooling)
+        mix = dropping(self.network.shape[1], label, heir)
+        return self._with(solver, solution, self.rehearsal.within(solver.memory), mix)
 
-    def _with(self, solver: Solver, solution: Solution, kept: Sequence[int]) -> "PooledLearner":
-        """With this solution, and these classes of the hidden path, any past the last being new."""
+    def _rehearsal_with(self, memory: Memory, new: Memory, windows: Sequence[Window]) -> Rehearsal:
+        if not self.network.hidden.neurons:
+            return self.rehearsal
+        room = effort_for(self.network.shape[0]).rehearsal_bytes
+        return self.rehearsal.updated(memory, new.serials, windows, room)
 
-        def rows(array: Array) -> Array:
-            return np.vstack([array, np.zeros((len(kept), array.shape[1]), f32)])[list(kept)]
-
-        head = self.network.head._replace(weights=rows(self.network.head.weights))
+    def _with(
+        self, solver: Solver, solution: Solution, rehearsal: Rehearsal, mix: Array
+    ) -> "PooledLearner":
+        """The head's classes become sums of its own, as mix[class, own class] says."""
+        head, moments = self.network.head, self.practice.head_moments
+        head = head._replace(weights=mix @ head.weights, bias=mix @ head.bias)
         network = replace(
             self.network, readout=solution.readout, novelty=solution.novelty, head=head
         )
-        practice = self.practice._replace(head_moments=rows(self.practice.head_moments))
-        return PooledLearner(network, solver, practice, solution.recall)
-
-    def _practised(self, trainer: HiddenTrainer) -> "PooledLearner":
-        network, practice = trainer.finish()
-        return replace(self, network=network, practice=practice)
+        moments = mix @ moments / np.maximum(mix.sum(axis=1, keepdims=True), 1)
+        practice = self.practice._replace(head_moments=moments)
+        return PooledLearner(network, solver, practice, rehearsal, solution.recall)

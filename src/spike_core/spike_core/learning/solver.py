@@ -67,15 +67,22 @@ class Solver:
 
     def without(self, label: int, heir: int | None, pooling: Pooling) -> tuple["Solver", Solution]:
         """Without a class. If it has an `heir`, that class gets its examples and its base."""
-        memory, mix = self.memory, np.eye(self.memory.classes, dtype=f32)
+        memory, mix = self.memory, dropping(self.memory.classes, label, heir)
         if heir is not None:
             memory = replace(memory, labels=np.where(memory.labels == label, heir, memory.labels))
-            mix[heir, label] = 1
-        base = self.base and self.base.with_classes(np.delete(mix, label, axis=0))
+        base = self.base and self.base.with_classes(mix)
         return replace(self, base=base).afresh(memory.without(label), pooling)
 
     def _solve(self, features: Array) -> Solution:
         return solve(self.memory, features, self.scaling, self.gram, self.base)
+
+
+def dropping(classes: int, label: int, heir: int | None) -> Array:
+    """The classes that are left, as sums of the present ones: [class left, present class]."""
+    mix = np.eye(classes, dtype=f32)
+    if heir is not None:
+        mix[heir, label] = 1
+    return np.delete(mix, label, axis=0)
 
 
 def check_memory(memory: Memory, base: Base | None, lines: int, classes: int) -> None:

@@ -13,12 +13,12 @@ import numpy as np
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
 from spike_core.network.head import Head
+from spike_core.network.hidden import HiddenLayer
 from spike_core.network.network import Network, State
 from spike_core.network.novelty import Novelty
 from spike_core.network.pooled_kernel import new_rates, pack, run_pooled
 from spike_core.network.pooling import Pooling
 from spike_core.network.readout import Readout
-from spike_core.neurons.lif import Layers
 
 
 @dataclass(frozen=True)
@@ -26,17 +26,17 @@ class PooledNetwork(Network):
     pooling: Pooling
     readout: Readout
     novelty: Novelty
-    layers: Layers  # the hidden layer, which reads the first of the encoder's lines
+    hidden: HiddenLayer
     head: Head
 
     def __post_init__(self) -> None:
         self.pooling.check()
         lines, classes = self.shape
-        if len(self.layers.sizes) != 2 or self.layers.sizes[0] > lines:
-            raise SpikeError("the pooled loss takes one hidden layer, no wider than its input")
+        if self.hidden.inputs > lines:
+            raise SpikeError("the hidden layer reads more lines than the encoder has")
         self.readout.check(self.rates, classes)
         self.novelty.check(self.rates, classes)
-        self.head.check(self.layers.sizes[1], classes)
+        self.head.check(self.hidden.neurons, classes)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -48,21 +48,22 @@ class PooledNetwork(Network):
         return len(self.pooling.leaks)
 
     def new_state(self) -> State:
-        return State(self.layers.new_state(), new_rates(self.rates, self.layers.sizes[1]))
+        rates = new_rates(self.rates, len(self.head.pooling.leaks))
+        return State(self.hidden.new_state(), rates)
 
     def run(self, spikes: Array, state: State, age: int, segment: bool, out: Array) -> None:
-        packed, inputs, params = self._packed
-        run_pooled(spikes, packed, inputs, params, state.neurons, state.rates, age, segment, out)
+        packed, params = self._packed
+        run_pooled(spikes, packed, params, state.neurons, state.rates, age, segment, out)
 
     def describe(self) -> str:
-        return f"pooled readout of {self.rates} rates and {self.layers.sizes[1]} LIF neurons"
+        return f"pooled readout of {self.rates} rates and {self.hidden.neurons} LIF neurons"
 
     def operations(self, spikes: Array) -> float:
-        read, hidden = self.layers.sizes
-        events = np.count_nonzero(spikes) + np.count_nonzero(spikes[:, :read]) * hidden
-        return float(events / len(spikes) + self.shape[1] * (self.rates + hidden))
+        read = np.count_nonzero(spikes[:, : self.hidden.inputs])
+        events = np.count_nonzero(spikes) + read * self.hidden.neurons
+        return float(events / len(spikes) + self.readout.weights.size + self.head.weights.size)
 
     @cached_property
-    def _packed(self) -> tuple[Array, int, Array]:
-        table = pack(self.pooling, self.readout, self.head, self.novelty)
-        return table, int(self.layers.sizes[0]), self.layers.params
+    def _packed(self) -> tuple[Array, Array]:
+        table = pack(self.pooling, self.readout, self.hidden, self.head, self.novelty)
+        return table, self.hidden.params

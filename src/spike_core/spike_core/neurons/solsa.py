@@ -15,7 +15,6 @@ from spike_core.neurons.lif import (
     VOLTAGE,
     Layers,
     outputs,
-    pool_gain,
     stack_tick,
 )
 
@@ -190,21 +189,3 @@ def given_signal(inputs: Array, feedback: Array, *arrays: Array) -> None:
         for j in range(len(signal)):
             signal[j] = feedback[t, j]
         trace_tick(inputs[t], f32(1), False, arrays)
-
-
-@kernel
-def pooled_rates(inputs: Array, leak: np.float32, rates: Array, *arrays: Array) -> None:
-    """
-    Pool one layer's spikes into `rates`, and d rate_j / dW_ij into the gradient.
-
-    The error multiplies that once, at the end, so a label may come after its pattern.
-    """
-    sizes, params, state, traces = arrays[:4]
-    signal = traces[SIGNAL][sizes[0] :]
-    for t in range(len(inputs)):
-        stack_tick(inputs[t], sizes, params, state)
-        gain = pool_gain(t, leak)
-        for j in range(len(rates)):
-            rates[j] += gain * (state[SPIKE, j] - rates[j])
-            signal[j] = gain
-        trace_tick(inputs[t], f32(1) - gain, False, arrays)
