@@ -8,7 +8,7 @@ from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.bag_file import BagFile, open_bag
 from spike_core.recordings.bag_labels import LabelTopics
 from spike_core.recordings.bag_times import on_one_clock
-from spike_core.recordings.channels import split_channel, vector_of
+from spike_core.recordings.channels import require_order, split_channel, vector_of
 from spike_core.recordings.collector import Collector
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import Recording, Series
@@ -39,6 +39,8 @@ def read_bag(path: Path, reading: Reading, label_topic: str = "") -> Recording:
     blank = blank_channels((one.probe for one in sensors.values()), paths, wanted)
     series, moved = on_one_clock([_without(one, blank) for one in found.values() if one])
     recording = Recording(path.name, series)
+    if not selectors:
+        require_order(wanted, recording.channels)
     if dropped := sorted({vector_of(channel) for channel in blank - set(recording.channels)}):
         remarks.append(f"left out as the empty half of an IMU on two topics: {listing(dropped)}")
     return labels.annotated(recording).remarked(*remarks, *moved)

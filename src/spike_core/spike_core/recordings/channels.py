@@ -53,10 +53,6 @@ def numbered(count: int) -> tuple[str, ...]:
     return tuple(f"data.{index}" for index in range(count))
 
 
-def is_imu(channels: Sequence[str]) -> bool:
-    return sorted(split_channel(channel)[1] for channel in channels) == sorted(IMU_FIELDS)
-
-
 def vector_of(channel: str) -> str:
     """The name that the x, y and z of one quantity share."""
     return re.sub(r"\.[xyz]$", "", channel)
@@ -69,6 +65,8 @@ def typical_size(channel: str) -> float:
 
 def match_channels(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
     """Where each wanted channel is among the offered: by name, by field, or else by position."""
+    offered = _named_like(offered, wanted)
+    wanted = _named_like(wanted, offered)
     by_field: dict[str, list[int]] = {}
     for index, channel in enumerate(offered):
         by_field.setdefault(_field_key(channel), []).append(index)
@@ -87,6 +85,24 @@ def match_channels(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
     raise SpikeError(f"the model needs {listing(missing)}, and there is only {listing(offered)}")
 
 
+def require_order(wanted: Sequence[str], offered: Sequence[str]) -> None:
+    """For topics that the user did not name: among themselves, they have no order to match by."""
+    topics = by_topic(offered)
+    positional = len(topics) > 1 and len(wanted) == len(offered) and is_unnamed(offered)
+    if positional and not all(_same_topic(topic, wanted) for topic in topics):
+        raise SpikeError(
+            f"the numbers on {listing(topics)} have no names: "
+            f"name the topics in the order of the model's {listing(wanted)}"
+        )
+
+
+def by_topic(channels: Sequence[str]) -> dict[str, list[str]]:
+    topics: dict[str, list[str]] = {}
+    for channel in channels:
+        topics.setdefault(split_channel(channel)[0], []).append(channel)
+    return topics
+
+
 def selects(selector: str, channel: str) -> bool:
     """Whether `topic`, `topic:field` or `:field` means this channel, or a vector that holds it."""
     topic, colon, field = selector.partition(":")
@@ -98,6 +114,25 @@ def selects(selector: str, channel: str) -> bool:
     if has_wildcard(field) and covers(dotted(field), own_field):
         return True
     return not field or f"{_field_key(channel)}.".startswith(f"{_field_key(column_field(field))}.")
+
+
+def _named_like(channels: Sequence[str], others: Sequence[str]) -> list[str]:
+    """An array's numbers take their fields from the same topic on the other side."""
+    renamed = {}
+    for topic, own in by_topic(channels).items():
+        named = _same_topic(topic, others)
+        if len(named) == len(own) and is_unnamed(own) and not is_unnamed(named):
+            for channel, other in zip(own, named, strict=True):
+                renamed[channel] = channel_name(topic, split_channel(other)[1])
+    return [renamed.get(channel, channel) for channel in channels]
+
+
+def _same_topic(topic: str, channels: Sequence[str]) -> list[str]:
+    """Those on this topic, in whatever namespace."""
+    own = f"/{topic.strip('/')}"
+    paths = {f"/{other.strip('/')}": names for other, names in by_topic(channels).items() if other}
+    alike = [names for path, names in paths.items() if own.endswith(path) or path.endswith(own)]
+    return paths.get(own) or (alike[0] if len(alike) == 1 else [])
 
 
 def _candidates(channel: str, offered: Sequence[str], by_field: dict[str, list[int]]) -> list[int]:

@@ -2,14 +2,19 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spike_core.base.errors import SpikeError
+from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.bag_types import SAMPLE, SEGMENT, TEACH, standard_types
-from spike_core.recordings.channels import IMU_FIELDS, is_imu, match_channels, split_channel
+from spike_core.recordings.channels import (
+    IMU_FIELDS,
+    by_topic,
+    is_unnamed,
+    match_channels,
+    split_channel,
+)
 from spike_core.recordings.fields import IMU
 from spike_core.recordings.recording import SECOND, Recording, Series
 
@@ -22,17 +27,22 @@ class Event(NamedTuple):
     data: bytes  # CDR
 
 
+class _Route(NamedTuple):
+    topic: str
+    kind: str
+    columns: list[int]  # of a series, in the message's order
+
+
 class Playback:
     """Segments follow each other with no gap. Each stream starts after a jump in time."""
 
     def __init__(self, recordings: Sequence[Recording], channels: Sequence[str] = ()) -> None:
         """An array has no names, so its numbers go out in the order of `channels`, if given."""
-        offered = recordings[0].channels
-        with suppress(SpikeError):  # a model may spell a channel in another way
-            channels = [offered[place] for place in match_channels(channels, offered)]
-        self._order = [split_channel(channel)[1] for channel in (*channels, *offered)]
         self._recordings, self._store = recordings, standard_types()
-        self.sensors = dict(map(_topic_and_type, recordings[0].series))
+        carried = by_topic(_in_order(recordings[0].channels, channels))
+        layouts = {series.channels: one.name for one in recordings for series in one.series}
+        self._routes = {own: _route(own, carried, name) for own, name in layouts.items()}
+        self.sensors = {route.topic: route.kind for route in self._routes.values()}
         self.topics = {**self.sensors, "teach": TEACH}
         if any(recording.segments for recording in recordings):
             self.topics["segment"] = SEGMENT
@@ -61,15 +71,10 @@ class Playback:
         return iter(sorted(events))
 
     def _samples(self, series: Series, shift: int) -> Iterator[Event]:
-        topic, kind = _topic_and_type(series)
-        types, samples = self._store.types, series.samples.astype(np.float64)
-        fields = [split_channel(channel)[1] for channel in series.channels]
-        order = (
-            IMU_FIELDS
-            if kind == IMU
-            else [f for f in dict.fromkeys([*self._order, *fields]) if f in fields]
-        )
-        samples = samples.take([fields.index(field) for field in order], axis=1)
+        topic, kind, columns = self._routes[series.channels]
+        # The column after the last is the zeros of the vector that half an IMU lacks.
+        samples = np.pad(series.samples.astype(np.float64), ((0, 0), (0, 1))).take(columns, axis=1)
+        types = self._store.types
         vector, unknown = types["geometry_msgs/msg/Vector3"], np.zeros(9)
         # By the message's definition, a covariance that starts with -1 means no orientation.
         orientation = types["geometry_msgs/msg/Quaternion"](0.0, 0.0, 0.0, 1.0), -np.eye(1, 9)[0]
@@ -89,8 +94,35 @@ class Playback:
         return bytes(self._store.serialize_cdr(self._store.types[kind](*fields), kind))
 
 
-def _topic_and_type(series: Series) -> tuple[str, str]:
-    topic = split_channel(series.channels[0])[0].strip("/")
-    if is_imu(series.channels):
-        return "imu/data" if topic in ("", "imu") else topic, IMU
-    return topic or "samples", SAMPLE
+def _in_order(offered: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """A model's channels come first. If it has none of their names, the order is all there is."""
+    try:
+        first = [offered[place] for place in match_channels(wanted, offered)]
+    except SpikeError:
+        if set(_fields(wanted)) & set(_fields(offered)) and not is_unnamed(wanted):
+            raise
+        first = []
+    return list(dict.fromkeys([*first, *offered]))
+
+
+def _route(channels: Sequence[str], carried: dict[str, list[str]], recording: str) -> _Route:
+    """`carried` has what each sensor's messages hold. It must be the same in every recording."""
+    sensor = split_channel(channels[0])[0]
+    sent = carried.get(sensor, channels)
+    try:
+        columns = match_channels(sent, channels)
+    except SpikeError as error:
+        raise SpikeError(f"{recording} lacks some of the first's {listing(sent)}") from error
+    topic, fields = sensor.strip("/"), _fields(sent)
+    vectors = {frozenset(IMU_FIELDS[:3]), frozenset(IMU_FIELDS[3:])}
+    is_split_imu = vectors <= {frozenset(_fields(own)) for own in carried.values()}
+    if sorted(fields) == sorted(IMU_FIELDS):
+        topic = "imu/data" if topic in ("", "imu") else topic
+    elif not (is_split_imu and frozenset(fields) in vectors):
+        return _Route(topic or "samples", SAMPLE, columns)
+    places = dict(zip(fields, columns, strict=True))
+    return _Route(topic, IMU, [places.get(field, len(channels)) for field in IMU_FIELDS])
+
+
+def _fields(channels: Sequence[str]) -> list[str]:
+    return [split_channel(channel)[1] for channel in channels]

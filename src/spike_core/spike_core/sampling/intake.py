@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
+from spike_core.recordings.channels import require_order
 from spike_core.recordings.decoding import Decode
 from spike_core.recordings.fields import JOINT_STATE
 from spike_core.recordings.messages import UNDECODABLE, MessageReader
@@ -131,6 +132,8 @@ class Intake:
                 raise probe.no_channels()
         channels = self.channels or tuple(name for names in offered for name in names)
         limits.require("channels", len(channels), limits.CHANNELS)
+        if not self._selectors:
+            require_order(channels, [name for names in offered for name in names])
         try:
             used, columns = select_channels(offered, channels)
         except SpikeError as error:

@@ -1,0 +1,74 @@
+"""A model gets the same numbers in the same channels from tables and from their messages."""
+
+import numpy as np
+import pytest
+
+from spike_core import Reading, SpikeError, load_data
+from spike_core.base.node_settings import InputSettings
+from spike_core.recordings.bag_types import standard_types
+from spike_core.recordings.bag_writer import write_bag
+from spike_core.recordings.channels import IMU_FIELDS, match_channels
+from spike_core.recordings.playback import Playback
+from spike_core.recordings.recording import SECOND, Recording, Series
+from spike_core.sampling.intake import Intake
+
+ACC, GYRO = IMU_FIELDS[:3], IMU_FIELDS[3:]
+VALUES = dict(zip([*IMU_FIELDS, "speed", "current", "load"], range(1, 10), strict=True))
+
+
+def run(**sensors):
+    """Each channel holds its own constant."""
+    series = []
+    for sensor, fields in sensors.items():
+        samples = np.tile([float(VALUES[field]) for field in fields], (100, 1))
+        series.append(Series.regular([f"{sensor}:{field}" for field in fields], samples, 100))
+    return Recording("run", tuple(series))
+
+
+def from_bag(recording, wanted, folder, topics=()):
+    write_bag([recording], folder / "bag")
+    (bag,) = load_data(folder / "bag", reading=Reading(topics, channels=wanted))
+    row = np.concatenate([series.samples[0] for series in bag.series])
+    return row[match_channels(wanted, bag.channels)].tolist()
+
+
+def live(recording, wanted, _, topics=()):
+    playback, store = Playback([recording], wanted), standard_types()
+    intake = Intake(InputSettings(), {topic: [] for topic in topics}, wanted, 100)
+    for topic, kind in playback.sensors.items():
+        intake.add_topic(f"/{topic}", kind, lambda raw, k=kind: store.deserialize_cdr(raw, k))
+    for time_ns, topic, data in playback.events(SECOND):
+        intake.receive(f"/{topic}", data, time_ns)
+    intake.try_start(3 * SECOND)
+    return intake.sampler.take()[0].samples[-1].round(6).tolist()
+
+
+@pytest.mark.parametrize("play", [from_bag, live])
+@pytest.mark.parametrize(
+    ("sensors", "wanted"),
+    [
+        ({"acc": ACC, "gyro": GYRO}, [*GYRO, *ACC]),
+        ({"acc": ACC, "gyro": GYRO}, [f"gyro:{f}" for f in GYRO] + [f"acc:{f}" for f in ACC]),
+        ({"motor": ["current"], "wheel": ["speed"]}, ["wheel:speed", "motor:current"]),
+        ({"imu": IMU_FIELDS, "wheel": ["speed"]}, ["wheel:speed", *(f"imu:{f}" for f in GYRO)]),
+    ],
+)
+def test_a_file_per_sensor_meets_a_model_with_another_order(tmp_path, play, sensors, wanted):
+    expected = [VALUES[channel.rpartition(":")[2]] for channel in wanted]
+    assert play(run(**sensors), wanted, tmp_path) == expected
+
+
+@pytest.mark.parametrize("play", [from_bag, live])
+def test_arrays_that_a_model_cannot_tell_apart_must_be_named_in_order(tmp_path_factory, play):
+    recording, wanted = run(motor=["current"], wheel=["speed"]), ["speed", "current"]
+    with pytest.raises(SpikeError, match="name the topics in the order"):
+        play(recording, wanted, tmp_path_factory.mktemp("a"))
+    assert play(recording, wanted, tmp_path_factory.mktemp("b"), ["/wheel", "/motor"]) == [7, 8]
+
+
+def test_another_column_never_takes_the_place_of_a_missing_one():
+    first, other = run(motor=["speed", "current"]), run(motor=["speed", "load"])
+    with pytest.raises(SpikeError, match="lacks some of"):
+        Playback([first, other])
+    with pytest.raises(SpikeError, match="needs motor:current"):
+        Playback([other], first.channels)
