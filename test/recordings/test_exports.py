@@ -242,3 +242,14 @@ def test_a_stray_table_does_not_make_one_run_of_the_recordings_beside_it(tmp_pat
     files = {"walk1.csv": euroc(X), "walk2.csv": euroc(X), "people.csv": "age,height\n30,1.8\n"}
     with pytest.raises(SpikeError, match=r"walk1, walk2 may be sensors of one run.*--topic"):
         load_data(save(tmp_path, files))
+
+
+def test_an_option_may_name_a_column_that_only_one_file_of_a_run_has(tmp_path):
+    wheel = {"t": STAMPS, "speed": X[:, 0], "seq": range(ROWS), "mode": ["mud"] * ROWS}
+    save(tmp_path, {"imu_1.csv": euroc(X), "wheel_1.csv": table_text(wheel)})
+    options = {"keep": ["seq"], "drop": ["w_*", "speed"], "label_column": "mode"}
+    (recording,) = load_data(tmp_path, reading=Reading(["imu", "wheel"], **options))
+    assert recording.channels == (*(f"imu:{field}" for field in IMU_FIELDS[:3]), "wheel:seq")
+    assert recording.intervals[0].label == "mud"
+    with pytest.raises(SpikeError, match="no column sped"):
+        load_data(tmp_path, reading=Reading(["imu", "wheel"], drop=["sped"]))

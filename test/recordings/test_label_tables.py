@@ -39,7 +39,8 @@ def from_first_sample(recording):
         "Begin Time - ss.msec\tEnd Time - ss.msec\ttier\n0.0\t20.0\tstill\n25.0\t50.0\tmoving\n",
         "tier\t\t00:00:00.000\t0.0\t00:00:20.000\t20.0\t00:00:20.000\t20.0\tstill\n"
         "tier\t\t00:00:25.000\t25.0\t00:00:50.000\t50.0\t00:00:25.000\t25.0\tmoving\n",
-        'id,csv,label\n1,/upload/1/run.csv,"' + REGIONS.replace('"', '""') + '"\n',
+        "0.0\t20.0\tstill\n\\\t-1.0\t633.5\n25.0\t50.0\tmoving\n\\\t148.6\t296.9\n",
+        'id,csv,label\n1,/data/upload/1/0a3f9c2e-run.csv,"' + REGIONS.replace('"', '""') + '"\n',
     ],
 )
 def test_labels_as_annotation_tools_write_them(tmp_path, text):

@@ -69,7 +69,7 @@ def classes(recording):
         {"stamp": ["1.70E+18"] * 100, "secs": EPOCH + N // 50, "nsecs": N % 50 * 20_000_000},
         {"timestamp": [f"25/03/2024 10:00:0{n // 50}" for n in N], "uptimeNanos": N * 20_000_000},
         {"time": TIME, "packet": N, "ticks": 7 + N * 200, "wrap": N % 64, "subject": [3] * 100},
-        {"time": TIME, "window": N // 5},
+        {"time": TIME, "window": N // 5, "lap": N // 40, "counter": N % 4},
     ],
     ids=lambda times: "+".join(times),
 )
@@ -89,6 +89,7 @@ def test_clocks_and_counters_are_never_channels_and_each_is_accounted_for(read, 
         {"level": np.cumsum(1 + B / 20).round(3)},
         {"spare": [0] * 100},
         {"raw": (A * 1000).astype(int)},
+        {"Counter": np.cumsum(np.sign(B)).astype(int)},
         {"T": 20 + A},
         {"index": A + 1},
         {"target": A + 2},
@@ -97,6 +98,11 @@ def test_clocks_and_counters_are_never_channels_and_each_is_accounted_for(read, 
 )
 def test_measurements_stay_channels_however_they_look(read, channel):
     assert read({"time": TIME, "a": A} | channel)[0].channels == ("a", *channel)
+
+
+@pytest.mark.parametrize("name", ["odom_x", "shoulder_pan", "J1", "Displacement (mm)"])
+def test_a_steady_motion_in_the_first_column_is_no_clock(read, name):
+    assert read({name: TIME, "a": A})[0].channels == (name, "a")
 
 
 def test_a_few_rows_that_rise_are_no_clock(read):
@@ -243,6 +249,8 @@ def test_lines_and_cells_that_are_no_data_are_left_out_and_named(read, text, rem
         (CLEAN.replace("time,", ""), "line 1 has 2 names, and the rows have 3 cells"),
         (CLEAN.replace("\n1.", "\n1,1."), "line 1 has 3 names|line 52 has 4 cells"),
         pytest.param("1" * 2**21, "past the limit", id="one long line"),
+        ("a: 1 still\n" * 100 + "a: 2 walk\n" * 100, "line 101 has 2 cells"),
+        ('time,a,label\n0,1,up\n0.5,2,"up\n1,3,down\n1.5,2,down\n', "line 3: its quotation"),
         ("acc: 1, 2\ngyro: 3, 4\n" * 20, "lines differ"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "Git LFS"),
     ],
@@ -277,10 +285,39 @@ def test_another_encoding_is_named_by_the_user(read, tmp_path, encoding):
         load_data(tmp_path / "run.csv")
 
 
-def test_a_row_per_segment_as_in_the_ucr_archive(read):
-    segments = read(headless([1, 2, 1], *A[:90].reshape(30, 3)), "Toy_TRAIN.tsv")
-    assert [segment.labelled_segments()[0].label for segment in segments] == ["1", "2", "1"]
-    assert segments[1].series[0].samples.ravel().tolist() == A[1:90:3].tolist()
+@pytest.mark.parametrize("labels", [[1, 2, 1], np.arange(24) // 2])
+def test_a_row_per_segment_as_in_the_ucr_archive_is_refused(read, labels):
+    text = headless(labels, *np.resize(A, (30, len(labels))))
+    with pytest.raises(SpikeError, match=r"UCR archive.*\.ts files"):
+        read(text)
+    assert len(read(text, keep=["1"])[0].channels) == 31
+
+
+def test_colour_codes_are_no_part_of_a_label_or_a_number(read):
+    labels = [f"\x1b[1;32m{name}\x1b[0m" for name in HALVES]
+    red = [f"\x1b[31m{value}\x1b[m" for value in B]
+    (recording,) = read({"time": TIME, "a": A, "b": red, "label": labels})
+    assert_50_hz(recording)
+    assert classes(recording) == [(1, "still"), (2, "walk")]
+
+
+def test_one_jump_in_a_second_clock_is_no_disagreement(read):
+    (recording,) = read({"time": TIME, "uptime_s": TIME + 25 * (N > 0), "a": A, "b": B})
+    assert_50_hz(recording)
+
+
+def test_a_single_column_that_pandas_wrote_keeps_its_name(read):
+    assert read({"": N, "force": A})[0].channels == ("force",)
+
+
+@pytest.mark.parametrize("separator", ", ")
+def test_lines_that_are_no_rows_are_found_far_into_a_large_file(read, separator):
+    count = 90_000
+    lines = table_text({"time": np.arange(count) / 50, "a": np.resize(A, count)}).splitlines()
+    lines[30_000], lines[60_000] = "12", "# paused, again"
+    (recording,) = read("\n".join(lines).replace(",", separator))
+    assert len(recording.series[0].samples) == count - 2
+    assert "garbled: line 30001" in said(recording) and "comments: line 60001" in said(recording)
 
 
 def test_a_ts_file_with_even_time_stamps(read):

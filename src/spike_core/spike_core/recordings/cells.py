@@ -2,145 +2,137 @@
 
 import csv
 import io
-from array import array
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from itertools import chain, islice, repeat
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple, TextIO
 
-import numpy as np
-
-from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.columns import Column
-from spike_core.recordings.layout import COMMENT, Layout, count_values, find_layout
-from spike_core.recordings.serial_logs import is_serial_log, serial_rows
+from spike_core.recordings.layout import BLANK, COMMENT, Layout, count_values, read_layout
+from spike_core.recordings.serial_logs import as_row, uncoloured
 from spike_core.recordings.text import open_text
 
-_HEAD_LINES = 100
-_BLOCK_LINES = 4096
-_BLANK = ' \t;,|\r\n"'
 
-Lines = Iterator[tuple[int, str]]  # with their numbers, from 1
-
-
-@dataclass
-class Table:
-    columns: list[Column] = field(default_factory=list)
-    title: str = ""  # the text above the rows, but for the header
-    # These hold line numbers.
-    text_lines: list[int] = field(default_factory=list)
-    header_repeats: list[int] = field(default_factory=list)
-    misfits: dict[int, int] = field(default_factory=dict)  # with their numbers of cells
-
-    @property
-    def named(self) -> bool:
-        return any(column.name for column in self.columns)
-
-    def refuse_misfits(self, allowed: int) -> None:
-        if len(self.misfits) > allowed:
-            line, cells = next(iter(self.misfits.items()))
-            raise SpikeError(f"line {line} has {cells} cells, and the table {len(self.columns)}")
-
-    def remarks(self, name: str) -> Iterator[str]:
-        if self.text_lines:
-            yield f"left out, as titles or comments: line {listing(map(str, self.text_lines))}"
-        if self.misfits:
-            yield f"left out of {name}, as cut or garbled: line {listing(map(str, self.misfits))}"
+class Table(NamedTuple):
+    columns: list[Column]
+    title: str
+    header_lines: list[int]
+    remarks: list[str]  # on the lines that are left out
 
 
-def read_names(path: Path, encoding: str) -> list[str]:
-    with open_text(path, encoding) as file:
-        return _start(enumerate(file, 1))[0].names
-
-
-def read_cells(path: Path, encoding: str) -> Table:
+def read_cells(path: Path, encoding: str, may_be_cut: bool) -> Table:
     import pandas as pd
 
-    table, text, numbers = Table(), io.BytesIO(), array("q")
+    layout = read_layout(path, encoding)
     with open_text(path, encoding) as file:
-        layout, above, lines = _start(enumerate(file, 1))
-        header = above.pop(layout.header_line or 0, "")
-        table.title, table.text_lines = "".join(above.values()), list(above)
-        while block := dict(islice(lines, _BLOCK_LINES)):
-            if not _all_rows(block.values(), layout, header):
-                block = dict(_rows(iter(block.items()), lines, layout, header, table))
-            numbers.extend(block)
-            text.write("".join(block.values()).encode())
-    if not numbers:
+        rows = _Rows(file, layout)
+        frame = pd.read_csv(
+            rows,
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            decimal=layout.decimal,
+            names=range(layout.width),
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,  # a class may be named None or NA
+            na_values=[""],
+            low_memory=False,
+        )
+    lines = pd.RangeIndex(1, rows.count + 1).difference(rows.skipped)
+    if lines.empty:
         raise SpikeError(f"its header has {layout.width} names, and no row has as many cells")
-    text.seek(0)
-    frame = pd.read_csv(
-        text,
-        sep=r"\s+" if layout.separator == " " else layout.separator,
-        decimal=layout.decimal,
-        names=range(layout.width),
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        keep_default_na=False,  # a class may be named None or NA
-        na_values=[""],
-        low_memory=False,
-    )
-    text.close()
-    if len(frame) != len(numbers) or not isinstance(frame.index, pd.RangeIndex):
+    if len(frame) != len(lines) or not isinstance(frame.index, pd.RangeIndex):
         raise SpikeError("its quotation marks do not pair up")
-    frame.index = np.array(numbers)
-    frame = frame.dropna(how="all")
+    # A logger may start and stop in the middle of a line, and garble a few others.
+    cut = sum(not lines[0] < line < lines[-1] for line in rows.misfits)
+    if len(rows.misfits) > (min(cut, 2) + len(lines) // 100 if may_be_cut else 0):
+        line, cells = next(iter(rows.misfits.items()))
+        raise SpikeError(f"line {line} has {cells} cells, and the table {layout.width}")
+    frame.index = lines
+    if frame[0].hasnans:
+        frame = frame.dropna(how="all")
     names, units = dict(enumerate(layout.names)), dict(enumerate(layout.units))
-    table.columns = [
-        Column(n + 1, names.get(n, ""), units.get(n, ""), frame[n], layout.decimal)
-        for n in range(layout.width)
+    columns = [
+        Column(n + 1, names.get(n, ""), units.get(n, ""), frame[n], layout.decimal) for n in frame
     ]
-    return table
+    remarks = []
+    if rows.texts:
+        remarks.append(f"left out, as titles or comments: line {listing(map(str, rows.texts))}")
+    if garbled := list(map(str, rows.misfits)):
+        remarks.append(f"left out of {path.name}, as cut or garbled: line {listing(garbled)}")
+    return Table(columns, layout.title, rows.headers, remarks)
 
 
-def _start(lines: Lines) -> tuple[Layout, dict[int, str], Lines]:
-    """The layout, the lines above the first row, and the lines from there on."""
-    head = dict(islice(((n, line) for n, line in lines if line.strip(_BLANK)), _HEAD_LINES))
-    limits.require("characters in a line", max(map(len, head.values()), default=0), 2**20)
-    if is_serial_log(list(head.values())):
-        names, as_row = serial_rows(list(head.values()))
-        head = {n: as_row(line) for n, line in head.items()}
-        lines = ((n, as_row(line)) for n, line in lines if line.strip())
-        first = next((n for n, line in head.items() if not COMMENT.match(line)), 1)
-        layout = Layout(";", ".", head[first].count(";") + 1, first, names, [], None)
-    else:
-        layout = find_layout(head)
-    above = {n: head.pop(n) for n in list(head) if n < layout.first_line}
-    return layout, above, chain(head.items(), lines)
+class _Rows(io.TextIOBase):
+    """The file as pandas gets it: with only its rows."""
 
+    def __init__(self, file: TextIO, layout: Layout) -> None:
+        self._file = file
+        self._layout = layout
+        self.count = 0  # of the lines so far
+        # These hold line numbers, from 1.
+        self.skipped: list[int] = []  # the blank ones, and all of the following
+        self.headers: list[int] = []
+        self.texts: list[int] = []
+        self.misfits: dict[int, int] = {}  # with their numbers of cells
 
-def _all_rows(lines: Collection[str], layout: Layout, header: str) -> bool:
-    """A quick check that spares most blocks of a large file the look at each line."""
-    text = "".join(lines)
-    if any(mark in text for mark in ('"', "#", "%", "//", header or "#")):
-        return False
-    if layout.separator == " ":
-        return set(map(len, map(str.split, lines))) == {layout.width}
-    return set(map(str.count, lines, repeat(layout.separator))) == {layout.width - 1}
+    def read(self, size: int | None = -1) -> str:
+        rows: list[str] = []
+        while not rows and (text := self._file.read(size or -1) + self._file.readline()):
+            if self.count >= self._layout.first_line - 1 and _all_rows(text, self._layout):
+                self.count += text.count("\n")
+                return text
+            for line in (lines := io.StringIO(uncoloured(text))):
+                self.count += 1
+                if line.strip(BLANK) and (row := self._row(line, lines)):
+                    rows.append(row)
+                else:
+                    self.skipped.append(self.count)
+        return "".join(rows)
 
-
-def _rows(block: Lines, later: Lines, layout: Layout, header: str, table: Table) -> Lines:
-    """The lines of a block that are rows. The others are entered in `table`."""
-    separator, width = layout.separator, layout.width
-    for number, line in block:
+    def _row(self, line: str, later: Iterator[str]) -> str:
+        """Empty for a line that is no row."""
+        layout = self._layout
+        separator, width = layout.separator, layout.width
+        line = as_row(line, layout.wording) if layout.wording else line
         count = len(line.split()) if separator == " " else line.count(separator) + 1
-        if line == header:
-            table.header_repeats.append(number)
-        elif COMMENT.match(line):
-            table.text_lines.append(number)
+        if line == layout.header:
+            self.headers.append(self.count)
+        elif self.count < layout.first_line or COMMENT.match(line):
+            self.texts.append(self.count)
         elif count == width and line.count('"') % 2 == 0:
-            yield number, line
-        elif line.strip(_BLANK):
-            # A quoted cell may hold the separator, or go on in the next line.
-            first = " ".join(line.split()) if separator == " " else line
-            rest = chain([first], (other for _, other in chain(block, later)))
-            cells = next(csv.reader(rest, delimiter=separator, skipinitialspace=True))
+            return line
+        else:
+            cells = self._cells(line, later)
             least = width - (layout.open_ended and line.endswith("\n"))
             if len(cells) >= least and not "".join(cells[width:]).strip():
                 quoted = ('"' + cell.replace('"', '""') + '"' for cell in cells[:width])
-                yield number, separator.join(quoted) + "\n"
-            elif count_values([cell.strip() for cell in cells]):
-                table.misfits[number] = len(cells)
+                return separator.join(quoted) + "\n"
+            if count_values([cell.strip() for cell in cells]):
+                self.misfits[self.count] = len(cells)
             else:
-                table.text_lines.append(number)
+                self.texts.append(self.count)
+        return ""
+
+    def _cells(self, line: str, later: Iterator[str]) -> list[str]:
+        """A quoted cell may hold the separator, or go on in the next line."""
+        separator = self._layout.separator
+        is_open = line.count('"') % 2 == 1 and line.endswith("\n")
+        lines = chain([" ".join(line.split()) if separator == " " else line], later, self._file)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=is_open)
+        try:
+            return next(reader)
+        except csv.Error as error:
+            raise SpikeError(f"line {self.count}: its quotation marks do not pair up") from error
+
+
+def _all_rows(text: str, layout: Layout) -> bool:
+    """A quick check that spares most of a large file the look at each line."""
+    marks = (*'"#%/\\\x1b', layout.header or "#")
+    if layout.wording or not text.endswith("\n") or any(mark in text for mark in marks):
+        return False
+    if layout.separator == " ":
+        return {len(line.split()) for line in text[:-1].split("\n")} == {layout.width}
+    row = (layout.separator * (layout.width - 1) + "\n").encode()
+    outline = text.encode().translate(None, bytes(set(range(256)) - set(row)))
+    return outline == row * (len(outline) // len(row))

@@ -153,7 +153,7 @@ def _shared_start(a: list[str], b: list[str]) -> int:
 def _field_key(channel: str) -> str:
     """The same for every spelling of one field, such as `acc_x` and `linear_acceleration.x`."""
     field = column_field(split_channel(channel)[1].removeprefix("field."))
-    return re.sub(r"\[(\d+)\]", r".\1", field).replace(" ", "_").casefold()
+    return dotted(field).replace(" ", "_").casefold()
 
 
 def is_unnamed(channels: Sequence[str]) -> bool:

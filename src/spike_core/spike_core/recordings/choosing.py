@@ -3,23 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from spike_core.base.errors import SpikeError, listing, suggestion
-from spike_core.recordings.cells import Table
+from spike_core.base.errors import listing
 from spike_core.recordings.channels import is_unnamed, selects, split_channel
-from spike_core.recordings.columns import find_columns
-from spike_core.recordings.echoed import name_echoed
-from spike_core.recordings.exports import OTHER_TOPIC, name_channels
+from spike_core.recordings.columns import Column, find_columns, is_named, no_column
+from spike_core.recordings.exports import OTHER_TOPIC, name_channels, name_echoed
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import Recording
 from spike_core.recordings.selectors import listed
 
 
-def mark_wishes(table: Table, reading: Reading) -> None:
+def mark_wishes(columns: Sequence[Column], reading: Reading) -> None:
     """Name the channels, and mark the columns that must be kept or dropped."""
-    columns = table.columns
     wanted = [split_channel(channel)[1] for channel in reading.channels]
     kept = []
-    if not table.named:
+    if not is_named(columns):
         numeric = [column for column in columns if not (column.is_text or column.is_empty)]
         if is_unnamed(wanted) and len(wanted) == len(numeric):
             kept = numeric
@@ -59,9 +56,7 @@ def choose_columns(recording: Recording, selectors: Sequence[str]) -> Recording:
     for selector in selectors:
         own = [channel for channel in offered if selects(selector, channel)]
         if not own:
-            name = selector.removeprefix(":")
-            hint = suggestion(name, offered) or f", only {listing(offered)}"
-            raise SpikeError(f"there is no column {name}{hint}")
+            raise no_column(selector.removeprefix(":"), offered)
         chosen += own
     series = []
     for one in recording.series:

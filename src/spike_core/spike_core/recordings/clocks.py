@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
 from spike_core.recordings import times
-from spike_core.recordings.columns import Column
+from spike_core.recordings.columns import Column, usual_rise
 from spike_core.recordings.exports import is_px4
 from spike_core.recordings.recording import SECOND
 from spike_core.recordings.times import UNITS, named_unit, times_ns, unit_name, unit_since_1970
@@ -18,7 +19,8 @@ from spike_core.recordings.trends import is_time_name
 _SPREADSHEET_DAYS = 36_526, 73_051  # the years 2000 to 2100
 
 
-class Clock(NamedTuple):
+@dataclass
+class Clock:
     columns: tuple[Column, ...]  # two for a stamp in seconds and nanoseconds
     stamps_ns: Array
     unit: str
@@ -26,11 +28,7 @@ class Clock(NamedTuple):
     def __str__(self) -> str:
         return f"column {' with '.join(map(str, self.columns))}, in {self.unit}"
 
-    @property
-    def in_header(self) -> bool:
-        return bool(re.search(r"header stamp|^secs?$", self.columns[0].key))
-
-    @property
+    @cached_property
     def rising(self) -> float:
         """The share of the rows that have a time of their own."""
         return float(np.sum(np.diff(self.stamps_ns) > 0) + 1) / len(self.stamps_ns)
@@ -49,10 +47,13 @@ def choose_clock(candidates: Sequence[Column], table: Sequence[Column], unit: in
         raise errors[0]
     finest = max(clock.rising for clock in clocks)
     clocks = [clock for clock in clocks if clock.rising > 0.9 * finest]
-    if stamped := [clock for clock in clocks if clock.in_header]:
-        return max(stamped, key=lambda clock: len(clock.columns))
     clocks.sort(key=lambda clock: -len(clock.columns))
-    spans = [np.diff(clock.stamps_ns).clip(0).sum() for clock in clocks]
+    for clock in clocks:
+        if re.search(r"header stamp|^secs?$", clock.columns[0].key):
+            return clock
+    # Without the longest step, since either clock may have been set once.
+    rises = (np.diff(clock.stamps_ns).clip(0) for clock in clocks)
+    spans = [steps.sum() - steps.max(initial=0) for steps in rises]
     if min(spans) < 0.8 * max(spans):
         a, b = clocks[np.argmin(spans)], clocks[np.argmax(spans)]
         raise SpikeError(f"two clocks disagree ({a}; {b}): name one with --time")
@@ -60,7 +61,7 @@ def choose_clock(candidates: Sequence[Column], table: Sequence[Column], unit: in
 
 
 def _read(column: Column, table: Sequence[Column], unit: int) -> Clock:
-    written = times.is_written_time(column)
+    written = column.is_written_time
     beside = [other for other in table if abs(other.place - column.place) == 1]
     fraction = next(filter(_is_fraction, reversed(beside)), None)
     if fraction and (written or (column.is_whole and named_unit(column) in (0, SECOND))):
@@ -87,8 +88,7 @@ def _is_fraction(column: Column) -> bool:
 def _usual_unit(column: Column, table: Sequence[Column]) -> int:
     """For a name with no unit: by the size of the numbers, or by the habit of their writer."""
     values = column.numbers("; --time names another column, and --rate ignores the times")
-    steps = column.steps()
-    step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+    step = usual_rise(column.steps())
     unit = unit_since_1970(values)
     if unit and step * unit < 100 * SECOND:  # or they are an uptime in a finer unit
         return unit
@@ -116,7 +116,7 @@ def _checked(clock: Clock) -> Clock:
     steps = np.diff(stamps)
     rises, falls = steps[steps > 0], steps[steps < 0]
     # A packet of samples may share one time, but a time that is rounded to minutes is of no use.
-    coarse = clock.rising < 0.6 and (len(rises) < 2 or np.median(rises) > 2 * SECOND)
+    coarse = clock.rising < 0.6 and (len(rises) < 2 or usual_rise(rises) > 2 * SECOND)
     if coarse or len(falls) > 0.6 * len(rises):
         raise SpikeError(
             f"the times in column {column} mostly repeat or run backwards: sort the rows, "

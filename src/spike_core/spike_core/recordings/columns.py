@@ -13,6 +13,7 @@ import numpy as np
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError, listing, suggestion
 from spike_core.base.names import folded
+from spike_core.recordings.channels import column_field
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,17 +42,30 @@ class Column:
         return " ".join(words(self.name))
 
     @cached_property
+    def factors(self) -> tuple[Array, "pd.Index"]:
+        """For each row, its place among the distinct cells or -1, and those cells."""
+        codes, distinct = self.cells.factorize()
+        return codes, distinct
+
+    @cached_property
+    def is_written_time(self) -> bool:
+        """As a date or with colons."""
+        first = self.cells[self.cells.iloc[:_SAMPLE].first_valid_index() or self.cells.index[0]]
+        return isinstance(first, str) and bool(re.match(r"\s*(\d{4}-\d\d-\d\d|\d.*:\d\d)", first))
+
+    @cached_property
     def parsed(self) -> tuple[Array, Array]:
         """The numbers, and which cells hold text instead."""
         import pandas as pd
 
+        count = len(self.cells)
         if pd.api.types.is_numeric_dtype(self.cells):
-            return self.cells.to_numpy(np.float64), np.zeros(len(self.cells), bool)
-        codes, distinct = pd.factorize(self.cells.fillna(""))
-        if len(distinct) > _SAMPLE and all(":" in str(cell) for cell in distinct[-_SAMPLE:]):
-            return np.full(len(codes), np.nan), np.ones(len(codes), bool)  # dates, and slow to try
-        text = pd.Series(distinct).astype(str).str.strip().str.lower().str.replace("\u2212", "-")
-        text = text.replace({"true": "1", "false": "0"})
+            return self.cells.to_numpy(np.float64), np.zeros(count, bool)
+        if count > _SAMPLE and all(":" in str(cell) for cell in self.cells.iloc[-_SAMPLE:]):
+            return np.full(count, np.nan), np.ones(count, bool)  # dates, and slow to try
+        codes, distinct = self.factors
+        text = pd.Series([*distinct, ""]).astype(str).str.strip().str.lower()
+        text = text.str.replace("\u2212", "-").replace({"true": "1", "false": "0"})
         text = text.str.replace("(\\d)[ '\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
         if self.decimal == ",":  # swapped, so that a stray point is not read as a decimal mark
             text = text.str.translate(str.maketrans(",.", ".,"))
@@ -78,8 +92,8 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        values = self.values[np.isfinite(self.values)]
-        return bool(len(values) and (values == np.floor(values)).all())
+        values = self.values
+        return bool(np.isfinite(values).any() and not (values > np.floor(values)).any())
 
     def numbers(self, advice: str = "") -> Array:
         values, wrong = self.parsed
@@ -89,9 +103,14 @@ class Column:
             raise SpikeError(f"line {line}: {cause}{advice}")
         return values
 
+    @property
+    def kinds(self) -> int:
+        """How many different cells it has."""
+        return len(self.factors[1])
+
     def classes(self) -> Array:
         """A name for each row, or "". 3.0 is the 3 that a gap in the column has made a float."""
-        codes, distinct = self.cells.factorize()
+        codes, distinct = self.factors
         texts = (int(c) if isinstance(c, float) and c.is_integer() else c for c in distinct)
         names = [unicodedata.normalize("NFC", str(text)).strip() for text in texts]
         spellings: dict[str, str] = {}
@@ -109,7 +128,17 @@ class Column:
 
     def changes(self) -> Array:
         """For each row but the first, whether it differs from the one before."""
-        return np.asarray(np.diff(self.cells.factorize()[0]) != 0)
+        return np.asarray(np.diff(self.factors[0]) != 0)
+
+
+def usual_rise(steps: Array) -> float:
+    """The median of the first steps that rise, or 0."""
+    rises = steps[steps > 0][:10_000]
+    return float(np.median(rises)) if len(rises) else 0.0
+
+
+def is_named(columns: Sequence[Column]) -> bool:
+    return any(column.name for column in columns)
 
 
 def words(name: str) -> list[str]:
@@ -121,10 +150,17 @@ def find_columns(columns: Sequence[Column], pattern: str) -> list[Column]:
     found = (
         [c for c in columns if pattern in (c.name, c.channel)]
         or [c for c in columns if pattern == str(c.place)]
-        or [c for c in columns if fnmatchcase(c.name.lower(), pattern.lower())]
+        or [c for c in columns if is_meant(c.name, pattern)]
     )
     if not found:
-        names = list(map(str, columns))
-        hint = suggestion(pattern, names) or f", only {listing(names)}"
-        raise SpikeError(f"there is no column {pattern}{hint}")
+        raise no_column(pattern, list(map(str, columns)))
     return found
+
+
+def is_meant(name: str, pattern: str) -> bool:
+    return pattern in (name, column_field(name)) or fnmatchcase(name.lower(), pattern.lower())
+
+
+def no_column(name: str, known: Sequence[str]) -> SpikeError:
+    hint = suggestion(name, known) or f", only {listing(known)}"
+    return SpikeError(f"there is no column {name}{hint}")

@@ -8,9 +8,9 @@ import numpy as np
 from spike_core.base import limits
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError, listing
-from spike_core.recordings.columns import Column, find_columns
-from spike_core.recordings.reading import Reading
+from spike_core.recordings.columns import Column
 
+_SHORTEST_SERIES = 15  # in the UCR archive
 _USUAL = "labels?|class|activity|target|terrain"
 _PLAIN = re.compile(rf"({_USUAL})( name| id)?")  # these go before the rest
 _LIKELY = re.compile(
@@ -21,18 +21,6 @@ _LIKELY = re.compile(
 
 def is_label_name(key: str) -> bool:
     return bool(_LIKELY.fullmatch(key))
-
-
-def named_label(columns: Sequence[Column], reading: Reading) -> Column | None:
-    """The column that the user names. With a table of labels, it may be that table's instead."""
-    if reading.label_column in ("", "none"):
-        return None
-    try:
-        return find_columns(columns, reading.label_column)[0]
-    except SpikeError:
-        if reading.labels:
-            return None
-        raise
 
 
 def row_labels(column: Column, remarks: list[str]) -> Array:
@@ -52,10 +40,13 @@ def label_columns(columns: Sequence[Column], named: bool) -> list[Column]:
         found = [column for column in likely if _PLAIN.fullmatch(column.key)] or likely
     else:
         # One word all the way down names a class at the end of a row, and a device elsewhere.
-        texts = [c for c in columns if c.is_text and c.cells.nunique() <= max(2, len(c.cells) / 2)]
-        found = [c for c in texts if c.changes().any() or c is columns[-1]]
+        usable = [column for column in columns if column.left_out in ("", "text")]
+        texts = [c for c in usable if c.is_text and c.kinds <= max(2, len(c.cells) / 2)]
+        found = [c for c in texts if c.changes().any() or c is usable[-1]]
+        if not found and len(columns) > _SHORTEST_SERIES:
+            _refuse_series_in_rows(*columns[:2])
         if not found:
-            _refuse_numbered_classes(columns)
+            _refuse_numbered_classes(usable)
     if len({column.changes().tobytes() for column in found}) > 1:
         raise SpikeError(
             f"the columns {listing(map(str, found))} may each be the labels: "
@@ -66,10 +57,17 @@ def label_columns(columns: Sequence[Column], named: bool) -> list[Column]:
 
 def _may_be_classes(column: Column) -> bool:
     """A controller's target is a measurement."""
-    if column.cells.isna().all():
-        return False
-    count = column.cells.nunique()
-    return bool(column.parsed[1].any()) or count <= (limits.CLASSES if column.is_whole else 10)
+    most = limits.CLASSES if column.is_whole else 10
+    return bool(column.parsed[1].any()) or 0 < column.kinds <= most
+
+
+def _refuse_series_in_rows(first: Column, second: Column) -> None:
+    numbers_classes = first.place == 1 and first.is_whole and 1 < first.kinds < len(first.cells)
+    if numbers_classes and not second.is_whole:
+        raise SpikeError(
+            "each row may be a class and a whole series, as in the UCR archive's tables: "
+            "use its .ts files, or give --label-column 1 or --keep 1 if each row is one sample"
+        )
 
 
 def _refuse_numbered_classes(columns: Sequence[Column]) -> None:

@@ -1,25 +1,19 @@
 """The rows of a table of labels, as people and annotation tools write it."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.cells import read_cells
-from spike_core.recordings.columns import Column, find_columns, words
+from spike_core.recordings.columns import Column, find_columns, is_named, words
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import SECOND, Interval
-from spike_core.recordings.times import (
-    is_written_time,
-    named_unit,
-    times_ns,
-    unit_ns,
-    unit_since_1970,
-)
+from spike_core.recordings.times import named_unit, times_ns, unit_ns, unit_since_1970
 
 _ROLES = {
     "start": ("start", "begin", "from", "first", "onset"),
@@ -30,23 +24,17 @@ _ROLES = {
 }
 
 
-class LabelTable(NamedTuple):
-    rows: list[Interval]
-    owners: list[str]  # each row's recording, if the table names them
-    remarks: list[str]
-
-
-def read_label_table(path: Path, reading: Reading) -> LabelTable:
-    table = read_cells(path, reading.encoding)
-    table.refuse_misfits(0)
+def read_label_table(path: Path, reading: Reading) -> tuple[dict[str, list[Interval]], list[str]]:
+    """The intervals by the name of their recording, or under "" if there is none. And remarks."""
+    table = read_cells(path, reading.encoding, may_be_cut=False)
     columns = [column for column in table.columns if column.cells.notna().any()]
     if regions := [c for c in columns if "timeserieslabels" in str(c.cells.dropna().iloc[0])]:
         columns = _label_studio(regions[0], _by_name(columns).get("recording"))
-    roles = _by_name(columns) if table.named else _by_content(columns)
+    roles = _by_name(columns) if is_named(columns) else _by_content(columns)
     spare = [c for c in columns if c not in roles.values()]
     if reading.labels and reading.label_column not in ("", "none"):
         roles["label"] = find_columns(table.columns, reading.label_column)[0]
-    elif len(texts := [c for c in spare if c.is_text and not is_written_time(c)]) == 1:
+    elif len(texts := [c for c in spare if c.is_text and not c.is_written_time]) == 1:
         roles.setdefault("label", texts[0])
     if not ({"start", "label"} <= roles.keys() and roles.keys() & {"end", "duration"}):
         raise SpikeError(
@@ -64,7 +52,7 @@ def read_label_table(path: Path, reading: Reading) -> LabelTable:
     if (ends < starts).any() or (ends == starts).all():
         raise SpikeError(f"line {lines[(ends - starts).argmin()]}: the end is not after the start")
     remarks = [f"the labels are column {roles['label']} of {path.name}"]
-    remarks += (f"{path.name}: {remark}" for remark in table.remarks(path.name))
+    remarks += (f"{path.name}: {remark}" for remark in table.remarks)
     if unread := [str(column) for column in spare if column is not roles["label"]]:
         remarks.append(f"left out of {path.name}: column {listing(unread)}")
     for reason, unused in (("no length", ends == starts), ("no label", names == "")):
@@ -72,10 +60,18 @@ def read_label_table(path: Path, reading: Reading) -> LabelTable:
             remarks.append(
                 f"left out of {path.name}, with {reason}: line {listing(map(str, lines[unused]))}"
             )
-    used = (ends > starts) & (names != "")
-    rows = list(map(Interval, starts[used].tolist(), ends[used].tolist(), names[used]))
-    owners = list(roles["recording"].classes()[used]) if "recording" in roles else []
-    return LabelTable(rows, owners, remarks)
+    owners = roles["recording"].classes() if "recording" in roles else [""] * len(lines)
+    intervals: dict[str, list[Interval]] = {}
+    for row in np.flatnonzero((ends > starts) & (names != "")):
+        interval = Interval(int(starts[row]), int(ends[row]), names[row])
+        intervals.setdefault(recording_key(owners[row]), []).append(interval)
+    return intervals, remarks
+
+
+def recording_key(name: str) -> str:
+    """A path without its suffix."""
+    path = name.replace("\\", "/").rstrip("/")
+    return re.sub(r"(\.[A-Za-z]\w*)?(\.gz)?(?=(#\d+)?$)", "", path, count=1)
 
 
 def _times(column: Column, unit: int) -> Array:
@@ -99,12 +95,12 @@ def _by_content(columns: Sequence[Column]) -> dict[str, Column]:
 
     Other text that varies may name tiers or recordings, and so needs a header.
     """
-    texts = [c for c in columns if c.is_text and not is_written_time(c)]
+    texts = [c for c in columns if c.is_text and not c.is_written_time]
     times = [c for c in columns if c not in texts]
     if not texts and len(times) == 3:
         texts = [times.pop()]
     if len(times) > 3:  # ELAN may write each time in several forms
-        times = [column for column in times if is_written_time(column)]
+        times = [column for column in times if column.is_written_time]
     if len(times) == 3:
         start, end, duration = (_times(column, 0) for column in times)
         times = times[:2] if np.allclose(end - start, duration, atol=SECOND / 100) else []
@@ -128,4 +124,6 @@ def _label_studio(regions: Column, files: Column | None) -> list[Column]:
         raise SpikeError(f"column {regions} is not a list of Label Studio's regions") from error
     names = ["start", "end", "label", "recording"]
     frame = pd.DataFrame(rows, columns=["line", *names]).set_index("line").dropna(axis=1, how="all")
+    if files:  # it puts a random prefix before the name of an uploaded file
+        frame = frame.replace({"recording": {r"(upload/\d+/)[0-9a-f]{8}-": r"\1"}}, regex=True)
     return [Column(n + 1, name, "", frame[name], ".") for n, name in enumerate(frame.columns)]

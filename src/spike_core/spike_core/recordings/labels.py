@@ -1,6 +1,5 @@
 """Labels laid on recordings: from a table of intervals, or from a name on every row."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +9,7 @@ import numpy as np
 
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError, listing
-from spike_core.recordings.label_tables import read_label_table
+from spike_core.recordings.label_tables import read_label_table, recording_key
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import SECOND, Interval, Recording
 from spike_core.recordings.times import SINCE_1970_NS
@@ -30,22 +29,17 @@ def intervals_of_rows(recording: Recording, times_ns: Array, labels: Array) -> R
 def apply_label_table(
     recordings: Sequence[Recording], path: Path, reading: Reading
 ) -> list[Recording]:
-    rows, owners, remarks = read_label_table(path, reading)
-    if not owners:
+    own, remarks = read_label_table(path, reading)
+    keys = _match([recording_key(recording.name) for recording in recordings], own.keys())
+    if own.keys() <= {""}:
         if len(recordings) > 1:
             raise SpikeError("there are several recordings, so it needs a column `recording`")
-        owners = [recordings[0].name] * len(rows)
-    own: dict[str, list[Interval]] = {}
-    for owner, row in zip(owners, rows, strict=True):
-        own.setdefault(_key(owner), []).append(row)
-    keys = _match([_key(recording.name) for recording in recordings], own.keys())
-    strangers = sorted(own.keys() - keys)
-    if not any(keys):
+    elif not any(keys):
         raise SpikeError(f"it names {listing(own)}, and none of the recordings")
-    if strangers:
-        remarks.append(
-            f"{path.name} also labels {listing(strangers)}, which the data does not hold"
-        )
+    elif "" in own:
+        raise SpikeError("some of its rows name no recording")
+    if strangers := sorted(own.keys() - keys):
+        remarks.append(f"{path.name} also labels {listing(strangers)}, which the data lacks")
     return [
         _with_intervals(recording.remarked(*remarks), own.get(key, []), reading.label_times)
         for recording, key in zip(recordings, keys, strict=True)
@@ -57,13 +51,6 @@ def in_order(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
     ordered = sorted(set(intervals))
     cut = [a._replace(end_ns=min(a.end_ns, b.start_ns)) for a, b in pairwise(ordered)]
     return tuple(i for i in cut + ordered[-1:] if i.end_ns > i.start_ns)
-
-
-def _key(name: str) -> str:
-    """A path without its suffix."""
-    return re.sub(
-        r"(\.[A-Za-z]\w*)?(\.gz)?(?=(#\d+)?$)", "", name.replace("\\", "/").rstrip("/"), count=1
-    )
 
 
 def _match(paths: Sequence[str], given: Collection[str]) -> list[str]:
@@ -88,7 +75,7 @@ def _with_intervals(recording: Recording, rows: list[Interval], origin: str) -> 
         return replace(recording, intervals=()).remarked(
             f"the table has no labels for {recording.name}"
         )
-    start_ns, end_ns, _ = extent = recording.extent
+    start_ns, end_ns, _ = recording.extent
     if not recording.timed:  # with no clock, the numbers count samples
         period = (end_ns - start_ns) // len(recording.series[0].samples)
         if any(row.start_ns % SECOND or row.end_ns % SECOND for row in rows):
@@ -99,9 +86,7 @@ def _with_intervals(recording: Recording, rows: list[Interval], origin: str) -> 
         recording = recording.remarked("with no time in the data, the labels' numbers count rows")
     elif origin or abs(start_ns) > _NEGLIGIBLE_NS:
         shifted = [Interval(a + start_ns, b + start_ns, name) for a, b, name in rows]
-        origin = origin or _origin(
-            _outside(rows, extent), _outside(shifted, extent), rows, recording
-        )
+        origin = origin or _origin(rows, shifted, recording)
         recording = recording.remarked(
             f"the labels' times {_ORIGINS[origin]} (--label-times changes that)"
         )
@@ -121,20 +106,19 @@ def _with_intervals(recording: Recording, rows: list[Interval], origin: str) -> 
     return replace(recording, intervals=in_order(rows))
 
 
-def _outside(rows: Sequence[Interval], extent: Interval) -> int:
-    """How much of the labelled time has no samples."""
-    shared = (min(b, extent.end_ns) - max(a, extent.start_ns) for a, b, _ in rows)
-    return sum(b - a for a, b, _ in rows) - sum(max(part, 0) for part in shared)
-
-
-def _origin(on_clock: int, from_start: int, rows: Sequence[Interval], recording: Recording) -> str:
+def _origin(rows: Sequence[Interval], shifted: Sequence[Interval], recording: Recording) -> str:
     """The reading that clearly fits better, by the labelled time that each leaves outside."""
+    start_ns, end_ns, _ = recording.extent
     total = sum(b - a for a, b, _ in rows)
+    on_clock, from_start = (
+        total - sum(max(min(b, end_ns) - max(a, start_ns), 0) for a, b, _ in reading)
+        for reading in (rows, shifted)
+    )
     if from_start == total or 2 * on_clock + _NEGLIGIBLE_NS < from_start:
         return "clock"
     if on_clock == total or 2 * from_start + _NEGLIGIBLE_NS < on_clock:
         return "start"
     raise SpikeError(
-        f"the clock of {recording.name} starts at {recording.extent.start_ns / SECOND:g} s, and "
+        f"the clock of {recording.name} starts at {start_ns / SECOND:g} s, and "
         "the labels may be on it or count from its start: give --label-times clock or start"
     )

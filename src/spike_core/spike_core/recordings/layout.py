@@ -3,13 +3,19 @@
 import csv
 import re
 from collections import Counter
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError
+from spike_core.recordings.serial_logs import find_wording, names_in, uncoloured
+from spike_core.recordings.text import open_text
 
 NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
-COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)")  # but not a spreadsheet's #DIV/0!
+# A spreadsheet's #DIV/0! is no comment. After a backslash, Audacity gives a label's frequencies.
+COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//|\\\t)")
+BLANK = ' \t;,|\r\n"'
 _CLOCK = re.compile(r"(\d[\d./-]{7,10}[T /_])?\d+(:\d+)+([.,]\d+)?(Z|[+-][\d:]+| ?[AP]M)?")
 _SEPARATORS = "\t;|, "  # in a tie, the comma is more likely a decimal mark
 # Loggers write these cells only where they have something to say.
@@ -22,10 +28,12 @@ class Layout(NamedTuple):
     separator: str
     decimal: str
     width: int
-    first_line: int  # of the data
     names: list[str]  # empty if there is no header
     units: list[str]  # the row under the header, if that is text
-    header_line: int | None
+    first_line: int = 1  # of the data
+    header: str = ""  # its line, as written
+    title: str = ""  # the text above the rows
+    wording: tuple[str, ...] = ()  # of a serial log's lines
 
     @property
     def open_ended(self) -> bool:
@@ -33,9 +41,20 @@ class Layout(NamedTuple):
         return bool(self.names and _OPTIONAL.search(self.names[-1]))
 
 
-def find_layout(head: dict[int, str]) -> Layout:
+def read_layout(path: Path, encoding: str) -> Layout:
+    with open_text(path, encoding) as file:
+        lines = ((n, uncoloured(line)) for n, line in enumerate(file, 1) if line.strip(BLANK))
+        head = dict(islice(lines, 100))
+    limits.require("characters in a line", max(map(len, head.values()), default=0), 2**20)
+    if wording := find_wording(list(head.values())):
+        title = "".join(head.values())
+        return Layout(";", ".", len(wording) - 1, names_in(wording), [], 1, "", title, wording)
+    return _find_layout(head)
+
+
+def _find_layout(head: dict[int, str]) -> Layout:
     """`head` has the first lines that are not blank, by their numbers."""
-    splits = {mark: {n: split(line, mark) for n, line in head.items()} for mark in _SEPARATORS}
+    splits = {mark: {n: _split(line, mark) for n, line in head.items()} for mark in _SEPARATORS}
     separator = max(splits, key=lambda mark: _fit(list(splits[mark].values())))
     rows = splits[separator]
     data = {n: row for n, row in rows.items() if count_values(row) and not COMMENT.match(head[n])}
@@ -52,7 +71,7 @@ def find_layout(head: dict[int, str]) -> Layout:
     counted = ["", *map(str, range(values))]
     if not names and width > 2 and data[first] in (counted[1:], counted[:-1]):
         header, names = first, [cell and f"data.{cell}" for cell in data[first]]  # pandas's own
-    if header is None:
+    if not header:
         _refuse_misfit_header(above, head, width)
         first = min(n for n in data if n == first or (n + 1 == first and len(data[n]) == width))
     else:
@@ -60,10 +79,12 @@ def find_layout(head: dict[int, str]) -> Layout:
     cells = (cell for n, row in data.items() if n >= first for cell in row)
     decimal = "," if any("," in cell and NUMBER.fullmatch(cell) for cell in cells) else "."
     units = rows.get(header + 1, []) if header and header + 1 < first else []
-    return Layout(separator, decimal, max(width, len(names)), first, names, units, header)
+    title = "".join(head[n] for n in above)
+    width = max(width, len(names))
+    return Layout(separator, decimal, width, names, units, first, head.get(header, ""), title)
 
 
-def split(line: str, separator: str) -> list[str]:
+def _split(line: str, separator: str) -> list[str]:
     text = line.lstrip("#%/ ") if COMMENT.match(line) else line
     if separator == " ":  # a unit in brackets belongs to the name before it
         text = re.sub(r" (?=[(\[])", "", " ".join(text.split()))
@@ -104,16 +125,17 @@ def _fit(rows: list[list[str]]) -> tuple[bool, bool, float]:
     return sound, agree, count_values(cells)
 
 
-def _header(above: Rows, usual: list[str]) -> tuple[int | None, list[str]]:
-    """A full row of names: a title is not full."""
+def _header(above: Rows, usual: list[str]) -> tuple[int, list[str]]:
+    """The line with a full row of names, or 0. A title is not full."""
     full, width = {}, len(usual)
     for line, row in above.items():
         named = _filled(row) - bool(_filled(row) > width and _OPTIONAL.search(row[-1]))
         fits = named <= width and len(row) >= _filled(usual)
-        if fits and sum(map(bool, row)) >= max(count_values(usual) - 1, min(width, 2)):
+        count = sum(map(bool, row)) + (width == 2 and not row[0])  # pandas's index has no name
+        if fits and count >= max(count_values(usual) - 1, min(width, 2)):
             full[line] = row[: max(_filled(row), width)]
     if not full:
-        return None, []
+        return 0, []
 
     def merit(line: int) -> tuple[bool, bool, int]:
         """Notes come before the names, and units after them."""
@@ -123,7 +145,7 @@ def _header(above: Rows, usual: list[str]) -> tuple[int | None, list[str]]:
 
     line = max(full, key=merit)
     if repeated := [name for name, count in Counter(full[line]).items() if name and count > 1]:
-        raise SpikeError(f"two columns are named {repeated[0]!r}")
+        raise SpikeError(f"two columns are named {repeated[0]!r}: rename one in line {line}")
     return line, full[line]
 
 

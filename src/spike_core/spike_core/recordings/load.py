@@ -15,7 +15,7 @@ from spike_core.recordings.npz import read_npz
 from spike_core.recordings.reading import Reading as Reading
 from spike_core.recordings.recording import Recording
 from spike_core.recordings.selectors import listed
-from spike_core.recordings.sensor_files import pair_sensor_files
+from spike_core.recordings.sensor_files import own_reading, pair_sensor_files
 from spike_core.recordings.tables import read_table
 from spike_core.recordings.text import blaming, plain_suffix
 from spike_core.recordings.ts import read_ts
@@ -141,10 +141,9 @@ def _read_folder(folder: Path, reading: Reading) -> list[Recording]:
     loaded = {path: _read(path, reading) for path in sorted(set(paths) - groups.paths)}
     with blaming(folder):
         runs = groups.chosen(reading.topics, reading.channels)
-    columns = replace(reading, topics=[t for t in reading.topics if t.startswith(":")])
     sensors = listed(t for t in reading.topics if not t.startswith(":"))
     for run in runs:
-        parts = {sensor: _read(path, columns) for sensor, path in run.items()}
+        parts = {name: _read(path, own_reading(path, run, reading)) for name, path in run.items()}
         with blaming(folder):
             fused = choose_columns(groups.fuse(parts, reading.channels), sensors)
         loaded[min(run.values())] = [fused]

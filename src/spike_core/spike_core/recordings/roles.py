@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings import trends
-from spike_core.recordings.cells import Table
 from spike_core.recordings.choosing import mark_wishes
 from spike_core.recordings.clocks import Clock, choose_clock
-from spike_core.recordings.columns import Column, find_columns
+from spike_core.recordings.columns import Column, find_columns, is_named
 from spike_core.recordings.exports import topic_of
-from spike_core.recordings.label_columns import is_label_name, label_columns, named_label
+from spike_core.recordings.label_columns import is_label_name, label_columns
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import SECOND
 from spike_core.recordings.times import unit_ns
@@ -39,9 +39,13 @@ class Roles(NamedTuple):
             yield f"left out, as {reason}: column {listing(own, most=16)}{advice}"
 
 
-def assign_roles(table: Table, reading: Reading) -> Roles:
-    mark_wishes(table, reading)
-    columns, label = table.columns, named_label(table.columns, reading)
+def assign_roles(columns: Sequence[Column], reading: Reading) -> Roles:
+    mark_wishes(columns, reading)
+    label = None
+    if reading.label_column not in ("", "none"):
+        # With a table of labels, it may be that table's column instead.
+        with suppress(SpikeError) if reading.labels else nullcontext():
+            label = find_columns(columns, reading.label_column)[0]
     free = [c for c in columns if not (c.kept or c.left_out or c is label)]
     if reading.time:
         times = find_columns(columns, reading.time)[:1]
@@ -52,12 +56,11 @@ def assign_roles(table: Table, reading: Reading) -> Roles:
         column.left_out = "a time, since --rate is given" if reading.rate else "another time"
     free = [column for column in free if column not in times]
     for column in free:
-        column.left_out = _why_left_out(column, clock, table)
+        column.left_out = _why_left_out(column, clock, is_named(columns))
     _refuse_long_layout(free, clock)
     if not reading.label_column:
-        eligible = [c for c in free if table.named or c.left_out in ("", "text")]
-        if found := label_columns(eligible, table.named):
-            label = found[0]
+        found = label_columns(free, is_named(columns))
+        label = found[0] if found else None
         for column in found[1:]:
             column.left_out = "the labels over again"
     rest = [c for c in columns if c is not label and c not in (clock.columns if clock else ())]
@@ -93,18 +96,19 @@ def _clock(times: Sequence[Column], columns: Sequence[Column], reading: Reading)
     return choose_clock(shared, columns, unit_ns(reading.time_unit))
 
 
-def _why_left_out(column: Column, clock: Clock | None, table: Table) -> str:
+def _why_left_out(column: Column, clock: Clock | None, named: bool) -> str:
     if column.is_empty:
         return "empty"
     if trends.is_time_name(column):
         return "another time"
     if column.is_text:
         return "text"
-    if table.named and not column.name:
+    if named and not column.name:
         return "nameless"
     if trends.is_counter(column):
         return "a counter or an identifier"
-    if trends.looks_like_clock(column) and trends.keeps_time(column, clock and clock.stamps_ns):
+    stamps_ns = clock.stamps_ns if clock else None
+    if trends.looks_like_clock(column) and trends.keeps_time(column, stamps_ns):
         return "rising like a clock"
     return ""
 
@@ -118,7 +122,7 @@ def _refuse_long_layout(columns: Sequence[Column], clock: Clock | None) -> None:
         names_a_source = column.is_text or cycles or _SOURCE.fullmatch(column.key)
         if is_label_name(column.key) or not names_a_source:
             continue
-        changes, count = column.changes(), column.cells.nunique()
+        changes, count = column.changes(), column.kinds
         in_turns = 1 < count <= len(changes) / 4 and changes.mean() > 0.3
         stacked = column.name and restarts.any() and (changes == restarts).all()
         if in_turns or (stacked and not trends.is_counter(column)):

@@ -8,8 +8,10 @@ from itertools import combinations
 from pathlib import Path
 
 from spike_core.base.errors import SpikeError, listing
-from spike_core.recordings.cells import read_names
 from spike_core.recordings.channels import IMU_FIELDS, channel_name, column_field, split_channel
+from spike_core.recordings.columns import is_meant
+from spike_core.recordings.layout import read_layout
+from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import Recording, Series
 from spike_core.recordings.selectors import expand_topics, parse_selectors
 from spike_core.recordings.text import blaming
@@ -55,7 +57,6 @@ class SensorFiles:
             or [s for s, fields in self.fields.items() if fields >= wanted]
             or [s for s, fields in self.fields.items() if fields & wanted]
             or [s for s, fields in self.fields.items() if fields]
-            or list(self.fields)
         )
         alike = len({self.fields[sensor] for sensor in sensors}) < len(sensors)
         guessed = not named and set(sensors) != trained
@@ -116,13 +117,36 @@ def _pairings(tables: Sequence[Path], encoding: str) -> Iterator[SensorFiles]:
             yield SensorFiles(list(runs.values()), fields)
 
 
-def _fields(sensor: str, path: Path, encoding: str) -> frozenset[str]:
+def own_reading(path: Path, run: Run, reading: Reading) -> Reading:
+    """For one file of a run: without the columns that only the other files have."""
+
+    def has(file: Path, pattern: str) -> bool:
+        return any(is_meant(name, pattern) for name in _names(file, reading.encoding))
+
+    def is_own(pattern: str) -> bool:
+        return not pattern or has(path, pattern) or not any(has(f, pattern) for f in run.values())
+
+    return replace(
+        reading,
+        topics=[topic for topic in reading.topics if topic.startswith(":")],
+        keep=list(filter(is_own, reading.keep)),
+        drop=list(filter(is_own, reading.drop)),
+        time=reading.time if is_own(reading.time) else "",
+        label_column=reading.label_column if is_own(reading.label_column) else "none",
+    )
+
+
+def _names(path: Path, encoding: str) -> list[str]:
     try:
         with blaming(path):
-            names = read_names(path, encoding)
+            return read_layout(path, encoding).names
     except SpikeError:  # phones save empty files too; the error comes if this one is chosen
-        return frozenset()
-    return frozenset(_field(sensor, name) for name in names if not _NOT_A_SENSORS.match(name))
+        return []
+
+
+def _fields(sensor: str, path: Path, encoding: str) -> frozenset[str]:
+    names = (name for name in _names(path, encoding) if not _NOT_A_SENSORS.match(name))
+    return frozenset(_field(sensor, name) for name in names)
 
 
 def _field(sensor: str, column: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from spike_core.base.errors import SpikeError
 
@@ -11,27 +11,38 @@ _VALUE = re.compile(r"\d+:\d\d:[\d.]+|(?<![\w^.])(?:[-+]?\d*\.?\d+(?:[eE][-+]?\d
 _NAME = re.compile(r"([^\W\d][\w ()/.-]*)[:=]$")
 
 
-def is_serial_log(head: Sequence[str]) -> bool:
+def uncoloured(text: str) -> str:
+    """Without the codes that colour a terminal's text."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
+
+
+def find_wording(head: Sequence[str]) -> tuple[str, ...]:
+    """The words around a line's values. Empty if this is no such log."""
     last = head[-10:]
-    return 2 * sum(bool(_START.match(line)) for line in last) > len(last)
-
-
-def serial_rows(head: Sequence[str]) -> tuple[list[str], Callable[[str], str]]:
-    """The names, if every value has its own, and what makes a line a row or else a comment."""
+    if 2 * sum(bool(_START.match(line)) for line in last) <= len(last):
+        return ()
     wordings = Counter(_wording(line) for line in head[len(head) // 2 :])
     wording, count = wordings.most_common(1)[0]
     if count < 0.8 * wordings.total():
         raise SpikeError("its lines differ in their words: print all of a sample on one line")
+    return wording
+
+
+def names_in(wording: tuple[str, ...]) -> list[str]:
+    """Empty unless every value has a name of its own."""
     found = [_NAME.search(words) for words in wording[:-1]]
     names = [match[1] if match else "" for match in found]
     if wording[1:] and wording[1].startswith("->"):
         names[0] = "time"
+    return names if all(names) and len(set(names)) == len(names) else []
 
-    def as_row(line: str) -> str:
-        fits = _wording(line) == wording
-        return ";".join(_VALUE.findall(line)) + "\n" if fits else f"# {line.strip()}\n"
 
-    return names if all(names) and len(set(names)) == len(names) else [], as_row
+def as_row(line: str, wording: tuple[str, ...]) -> str:
+    """Any other line is a comment. If it may be a sample, its words are one cell too many."""
+    own, row = _wording(line), ";".join(_VALUE.findall(line))
+    if len(own) != len(wording):
+        return f"# {line}"
+    return f"{row}\n" if own == wording else f"{row};words\n"
 
 
 def _wording(line: str) -> tuple[str, ...]:

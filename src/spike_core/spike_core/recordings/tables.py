@@ -12,16 +12,16 @@ import numpy as np
 
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError, listing
-from spike_core.recordings.cells import Table, read_cells
+from spike_core.recordings.cells import read_cells
 from spike_core.recordings.channels import numbered
 from spike_core.recordings.clocks import choose_clock
+from spike_core.recordings.columns import is_named, usual_rise
 from spike_core.recordings.exports import topic_of
 from spike_core.recordings.label_columns import row_labels
 from spike_core.recordings.labels import intervals_of_rows
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import SECOND, Recording, Series, period_ns
 from spike_core.recordings.roles import Roles, assign_roles
-from spike_core.recordings.ucr import holds_segments, read_segments
 
 _RATE_IN_TITLE = re.compile(
     r"(?:sampl\w*|update)[ _]?(?:rate|freq\w*)\W+([1-9]\d{0,4}(?:\.\d+)?) ?Hz", re.IGNORECASE
@@ -31,23 +31,18 @@ _YEAR_NS = 365 * 86_400 * SECOND
 
 def read_table(path: Path, reading: Reading) -> list[Recording]:
     """A recording for each run in the file."""
-    table = read_cells(path, reading.encoding)
-    lines = table.columns[0].cells.index.to_numpy()
-    # A logger may start and stop in the middle of a line, and garble a few others.
-    cut = sum(not lines[0] < line < lines[-1] for line in table.misfits)
-    table.refuse_misfits(min(cut, 2) + len(lines) // 100)
-    if holds_segments(path.name, table):
-        return read_segments(path.name, table, reading.rate or reading.fallback_rate)
-    roles = assign_roles(table, reading)
-    _settle_names(roles, table)
-    remarks = [*roles.remarks(), *table.remarks(path.name)]
+    table = read_cells(path, reading.encoding, may_be_cut=True)
+    lines = table.columns[0].cells.index
+    roles = assign_roles(table.columns, reading)
+    _settle_names(roles, is_named(table.columns))
+    remarks = [*roles.remarks(), *table.remarks]
     rate = reading.rate
     if not (rate or roles.clock) and (titled := _RATE_IN_TITLE.search(table.title)):
         rate = float(titled[1])
         remarks.append(f"the rate is {rate:g} Hz, from the title (--rate changes that)")
-    counted = np.arange(len(lines)) * period_ns(rate or reading.fallback_rate)
-    stamps = roles.clock.stamps_ns if roles.clock else counted
-    starts = {0, *np.searchsorted(lines, table.header_repeats).tolist(), *_restarts(stamps)}
+    step_ns = period_ns(rate or reading.fallback_rate)
+    stamps = roles.clock.stamps_ns if roles.clock else np.arange(len(lines)) * step_ns
+    starts = {0, *lines.searchsorted(table.header_lines).tolist(), *_restarts(stamps)}
     runs = [slice(*pair) for pair in pairwise(sorted({*starts, len(lines)}))]
     if len(runs) > 1:
         at = listing(str(lines[run.start]) for run in runs)
@@ -56,7 +51,7 @@ def read_table(path: Path, reading: Reading) -> list[Recording]:
     recordings = []
     for number, run in enumerate(runs, 1):
         name = f"{path.name}#{number}" if len(runs) > 1 else path.name
-        own = stamps[run] if roles.clock else counted[: run.stop - run.start]
+        own = stamps[run] if roles.clock else stamps[run] - stamps[run.start]
         recording = Recording(
             name, tuple(_series(roles, run, own)), timed=bool(rate or roles.clock)
         )
@@ -68,13 +63,13 @@ def read_table(path: Path, reading: Reading) -> list[Recording]:
     return recordings
 
 
-def _settle_names(roles: Roles, table: Table) -> None:
+def _settle_names(roles: Roles, named: bool) -> None:
     """Number the channels that have no names, and make sure that each is there once, as numbers."""
     if not roles.channels:
         others = listing(f"{column} ({column.left_out})" for column in roles.left_out)
         raise SpikeError(f"no column is a channel; --keep takes one of those left out: {others}")
     for name, column in zip(numbered(len(roles.channels)), roles.channels, strict=True):
-        column.channel = column.channel or (f"column{column.place}" if table.named else name)
+        column.channel = column.channel or (f"column{column.place}" if named else name)
         column.numbers(f"; --drop '{column}' leaves the column out")
     for name, count in Counter(column.channel for column in roles.channels).items():
         if count > 1:
@@ -84,7 +79,7 @@ def _settle_names(roles: Roles, table: Table) -> None:
 def _restarts(stamps: Array) -> list[int]:
     """The rows where the clock starts again or is set, and is not merely a little out of order."""
     steps = np.diff(stamps)
-    usual = np.median(steps[steps > 0]) if (steps > 0).any() else 0
+    usual = usual_rise(steps)
     again = (stamps[1:] <= stamps[0] + usual) & (steps < -10 * usual)
     rows = np.flatnonzero(again | (steps < -SECOND) | (steps > _YEAR_NS)) + 1
     if len(rows) > max(2, len(stamps) / 10):

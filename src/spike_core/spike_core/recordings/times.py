@@ -53,16 +53,11 @@ def unit_since_1970(values: Array) -> int:
     return next((u for u in UNITS.values() if SINCE_1970_NS[0] < size * u < SINCE_1970_NS[1]), 0)
 
 
-def is_written_time(column: Column) -> bool:
-    first = column.cells.iloc[column.cells.notna().argmax()]
-    return isinstance(first, str) and bool(re.match(r"\s*(\d{4}-\d\d-\d\d|\d.*:\d\d)", first))
-
-
 def times_ns(column: Column, unit: int) -> Array:
     """`unit` is that of plain numbers."""
-    if column.cells.isna().any():
+    if column.cells.hasnans:
         raise SpikeError(f"line {column.cells.isna().idxmax()}: column {column} is empty")
-    if is_written_time(column):
+    if column.is_written_time:
         return _written_ns(column)
     values = column.numbers()
     _require(column, np.abs(values) * unit < 9e18)
