@@ -67,6 +67,23 @@ def test_a_bad_first_row_is_not_taken_for_a_title(tmp_path, first):
         label(write_run(tmp_path / "run.csv"), f"start,end,label\n{first}\n25,40,a\n42,50,b\n")
 
 
+def test_a_numbered_class_is_not_passed_over_for_the_name_of_its_tier(tmp_path):
+    text = "tier\t\t00:00:01.000\t1.0\t00:00:20.000\t20.0\t7\n"
+    assert from_first_sample(label(write_run(tmp_path / "run.csv"), text)[0]) == [(1, 20, "7")]
+
+
+def test_numbers_of_samples_are_not_taken_for_seconds(tmp_path):
+    data, text = write_run(tmp_path / "run.csv"), "start_sample,end_sample,label\n0,40,still\n"
+    with pytest.raises(SpikeError, match=r"start_sample.*--label-unit"):
+        label(data, text)
+    assert from_first_sample(label(data, text, label_unit="0.5")[0]) == RIGHT[:1]
+
+
+def test_rows_that_name_no_recording_are_not_given_to_another(tmp_path):
+    with pytest.raises(SpikeError, match="name no recording"):
+        label(write_run(tmp_path / "run.csv"), "recording,start,end,label\nrun,0,1,a\n,2,3,b\n")
+
+
 def test_times_in_another_unit_are_refused_until_it_is_named(tmp_path):
     data, text = write_run(tmp_path / "run.csv"), "0,20000,still\n25000,50000,moving\n"
     with pytest.raises(SpikeError, match=r"far past the 60 s.*--label-unit"):

@@ -294,7 +294,7 @@ def test_a_row_per_segment_as_in_the_ucr_archive_is_refused(read, labels):
 
 
 def test_colour_codes_are_no_part_of_a_label_or_a_number(read):
-    labels = [f"\x1b[1;32m{name}\x1b[0m" for name in HALVES]
+    labels = [f"\x1b[1;32m{name}\x1b[0m\0" for name in HALVES]
     red = [f"\x1b[31m{value}\x1b[m" for value in B]
     (recording,) = read({"time": TIME, "a": A, "b": red, "label": labels})
     assert_50_hz(recording)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.columns import Column
 from spike_core.recordings.layout import BLANK, COMMENT, Layout, count_values, read_layout
-from spike_core.recordings.serial_logs import as_row, uncoloured
+from spike_core.recordings.serial_logs import as_row, without_codes
 from spike_core.recordings.text import open_text
 
 
@@ -82,7 +82,7 @@ class _Rows(io.TextIOBase):
             if self.count >= self._layout.first_line - 1 and _all_rows(text, self._layout):
                 self.count += text.count("\n")
                 return text
-            for line in (lines := io.StringIO(uncoloured(text))):
+            for line in (lines := io.StringIO(without_codes(text))):
                 self.count += 1
                 if line.strip(BLANK) and (row := self._row(line, lines)):
                     rows.append(row)
@@ -128,11 +128,12 @@ class _Rows(io.TextIOBase):
 
 def _all_rows(text: str, layout: Layout) -> bool:
     """A quick check that spares most of a large file the look at each line."""
-    marks = (*'"#%/\\\x1b', layout.header or "#")
+    marks = (*'"#%/\\\x1b\0', layout.header or "#")
     if layout.wording or not text.endswith("\n") or any(mark in text for mark in marks):
         return False
     if layout.separator == " ":
         return {len(line.split()) for line in text[:-1].split("\n")} == {layout.width}
     row = (layout.separator * (layout.width - 1) + "\n").encode()
-    outline = text.encode().translate(None, bytes(set(range(256)) - set(row)))
+    rest = bytes(set(range(256)) - {ord(layout.separator), ord("\n")})
+    outline = text.encode().translate(None, rest)
     return outline == row * (len(outline) // len(row))

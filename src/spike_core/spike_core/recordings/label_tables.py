@@ -24,7 +24,9 @@ _ROLES = {
 }
 
 
-def read_label_table(path: Path, reading: Reading) -> tuple[dict[str, list[Interval]], list[str]]:
+def read_label_table(
+    path: Path, reading: Reading, timed: bool
+) -> tuple[dict[str, list[Interval]], list[str]]:
     """The intervals by the name of their recording, or under "" if there is none. And remarks."""
     table = read_cells(path, reading.encoding, may_be_cut=False)
     columns = [column for column in table.columns if column.cells.notna().any()]
@@ -42,6 +44,11 @@ def read_label_table(path: Path, reading: Reading) -> tuple[dict[str, list[Inter
             "name them so in a header, or give --label-column"
         )
     unit = unit_ns(reading.label_unit)
+    if timed and not unit and re.search(r"\b(sample|frame|row|index|idx)s?\b", roles["start"].key):
+        raise SpikeError(
+            f"column {roles['start']} seems to count samples or frames: "
+            "give --label-unit as the seconds of one, or as s"
+        )
     starts = _times(roles["start"], unit)
     if "end" in roles:
         ends = _times(roles["end"], unit)
@@ -97,8 +104,8 @@ def _by_content(columns: Sequence[Column]) -> dict[str, Column]:
     """
     texts = [c for c in columns if c.is_text and not c.is_written_time]
     times = [c for c in columns if c not in texts]
-    if not texts and len(times) == 3:
-        texts = [times.pop()]
+    if columns[-1] in times and len(times) > (3 if texts else 2):  # a class may be a number
+        texts.append(times.pop())
     if len(times) > 3:  # ELAN may write each time in several forms
         times = [column for column in times if column.is_written_time]
     if len(times) == 3:

@@ -29,7 +29,7 @@ def intervals_of_rows(recording: Recording, times_ns: Array, labels: Array) -> R
 def apply_label_table(
     recordings: Sequence[Recording], path: Path, reading: Reading
 ) -> list[Recording]:
-    own, remarks = read_label_table(path, reading)
+    own, remarks = read_label_table(path, reading, timed=recordings[0].timed)
     keys = _match([recording_key(recording.name) for recording in recordings], own.keys())
     if own.keys() <= {""}:
         if len(recordings) > 1:

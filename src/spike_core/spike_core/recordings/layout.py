@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError
-from spike_core.recordings.serial_logs import find_wording, names_in, uncoloured
+from spike_core.recordings.serial_logs import find_wording, names_in, without_codes
 from spike_core.recordings.text import open_text
 
 NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
@@ -43,7 +43,7 @@ class Layout(NamedTuple):
 
 def read_layout(path: Path, encoding: str) -> Layout:
     with open_text(path, encoding) as file:
-        lines = ((n, uncoloured(line)) for n, line in enumerate(file, 1) if line.strip(BLANK))
+        lines = ((n, without_codes(line)) for n, line in enumerate(file, 1) if line.strip(BLANK))
         head = dict(islice(lines, 100))
     limits.require("characters in a line", max(map(len, head.values()), default=0), 2**20)
     if wording := find_wording(list(head.values())):

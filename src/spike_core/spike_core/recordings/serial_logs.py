@@ -11,9 +11,9 @@ _VALUE = re.compile(r"\d+:\d\d:[\d.]+|(?<![\w^.])(?:[-+]?\d*\.?\d+(?:[eE][-+]?\d
 _NAME = re.compile(r"([^\W\d][\w ()/.-]*)[:=]$")
 
 
-def uncoloured(text: str) -> str:
-    """Without the codes that colour a terminal's text."""
-    return re.sub(r"\x1b\[[\d;]*m", "", text)
+def without_codes(text: str) -> str:
+    """Without a terminal's colours, and the zero bytes that pad a logger's cell or file."""
+    return re.sub(r"\x1b\[[\d;]*m|\x00", "", text)
 
 
 def find_wording(head: Sequence[str]) -> tuple[str, ...]:

@@ -57,7 +57,8 @@ def is_counter(column: Column) -> bool:
 def looks_like_clock(column: Column) -> bool:
     if column.is_written_time:
         return ":" in str(column.cells.iloc[0]) and bool(column.changes().any())
-    if unit_since_1970(column.values) and np.mean(column.steps() >= 0) > 0.95:  # it may restart
+    restarts = 0.05 * len(column.cells)
+    if unit_since_1970(column.values) and np.sum(column.steps() < 0) <= restarts:
         return not _MEASURED.search(column.key) and column.values[-1] > column.values[0]
     return _may_count(column) and evenness(column, 0.5) > 0.8
 
