@@ -47,8 +47,8 @@ def read_layout(path: Path, encoding: str) -> Layout:
         head = dict(islice(lines, 100))
     limits.require("characters in a line", max(map(len, head.values()), default=0), 2**20)
     if wording := find_wording(list(head.values())):
-        title = "".join(head.values())
-        return Layout(";", ".", len(wording) - 1, names_in(wording), [], 1, "", title, wording)
+        width, title = len(wording) - 1, "".join(head.values())
+        return Layout(";", ".", width, names_in(wording), units=[], title=title, wording=wording)
     return _find_layout(head)
 
 
