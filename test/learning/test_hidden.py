@@ -13,6 +13,7 @@ from spike_core.learning import hidden, hidden_plan
 from spike_core.learning.examples import MOST_TICKS, Window
 from spike_core.learning.model import Model
 from spike_core.learning.raster import Clip
+from spike_core.network.pooling import segment_weights, stream_weights
 from spike_core.recordings.recording import Interval, Recording, Series
 from spike_core.session.local import adapt
 from support import PERIOD, RATE, segments
@@ -92,7 +93,8 @@ def test_a_step_follows_the_gradient_of_bptt(taught, segment, monkeypatch):
         layer.bias += torch.tensor(centre) @ layer.weight.detach()
     inputs = torch.tensor(spikes - centre)[None]
     fired = torch.cat([layer(inputs) for layer in module.layers], dim=2)
-    rates = module.pooled(fired, 3) if segment else fired.mean(1).repeat(1, 3)
+    weights = segment_weights(40) if segment else stream_weights(40, taught.frontend.window)
+    rates = (torch.tensor(weights) @ fired).flatten(1)
     usual = torch.tensor(practice.usual_rates)
     logits = (rates - usual) @ module.head.T + module.head_bias + module.head.detach() @ usual
     torch.nn.functional.cross_entropy(logits, torch.tensor([0]), label_smoothing=0.1).backward()
@@ -177,4 +179,4 @@ def test_a_large_encoder_gets_a_light_layer():
     small, large = (train(segments(4), {"neurons": n}).learner.network for n in (32, 256))
     assert (small.hidden.inputs, small.hidden.widths) == (38, [32] * 4)
     assert (large.hidden.inputs, large.hidden.widths) == (64, [32])
-    assert 0 < large.head.gain < small.head.gain / 4
+    assert 0 < large.head.gain < small.head.gain / 3

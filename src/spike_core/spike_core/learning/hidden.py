@@ -18,14 +18,14 @@ from spike_core.learning.calibration import softmax
 from spike_core.learning.hidden_plan import effort_for
 from spike_core.network.hidden import HiddenLayer
 from spike_core.network.pooled import PooledNetwork
-from spike_core.network.pooling import POOLS, segment_weights
+from spike_core.network.pooling import POOLS, leaky_weights, segment_weights
 from spike_core.neurons import solsa
 from spike_core.neurons.lif import Layers, run_stack
 from spike_core.neurons.rmsprop import descend, new_moments
 
 _RESTING_DRIVE = -0.2  # at the mean input; a neuron that rests below its threshold is selective
 _LABEL_SMOOTHING = 0.1
-_LAYER_RATE, _HEAD_RATE = 30.0, 30.0  # times the learning rate
+_LAYER_RATE, _HEAD_RATE = 30.0, 20.0  # times the learning rate
 _USUAL_GAIN = 0.01
 _HALF_LEARNED = 0.05  # the sum of the steps' rates at which the head has half of its share
 _HEAD_SIZE = 2.0  # smoothed labels leave its logits smaller than the readout's
@@ -104,11 +104,11 @@ class HiddenTrainer:
         return replace(self._network, hidden=hidden, head=head), practice
 
     def _pool_weights(self, ticks: int, segment: bool) -> Array:
-        """[pool, tick]. A window of a stream is taken evenly, as its leaky mean is on average."""
+        """[pool, tick]. Within each of the head's pools, all neurons have one leak."""
         pooling = self._network.head.pooling
         if pooling.pools == POOLS and (segment or pooling.ordered):
             return segment_weights(ticks)
-        return np.full((pooling.pools, ticks), 1 / ticks, f32)
+        return leaky_weights(ticks, pooling.leaks[:: pooling.lines])
 
 
 class _Group:

@@ -19,7 +19,7 @@ from spike_core.learning.memory import LEVELS, Memory
 from spike_core.learning.rehearsal import Rehearsal
 from spike_core.network.pooled import PooledNetwork
 
-_LESSON_RATE = 0.5  # of the learning rate
+_LESSON_RATE = 0.3  # of the learning rate
 _MOST_TRIMMED = 0.2  # of a segment, at each end
 
 
@@ -72,7 +72,7 @@ def rehearse(
     course = Course(
         rehearsal.spikes, rehearsal.ticks, memory.labels[places], memory.streamed[places]
     )
-    if len(np.unique(course.labels)) < memory.classes:
+    if not np.bincount(course.labels, minlength=memory.classes).all():
         return network, practice  # it would unlearn the classes whose spikes it lacks
     effort, rng = effort_for(network.shape[0]), np.random.default_rng([new.next_serial, 3])
     patterns = np.ceil(np.where(new.streamed, 1 / PER_WINDOW, 1).sum())
@@ -94,8 +94,9 @@ def _study(
     """A step on each example in `order`, at a rate that falls to zero."""
     if not (rate and len(order) and network.hidden.neurons and memory.classes > 1):
         return network, practice
-    roots = memory.levels[:, : network.hidden.inputs] / f32(LEVELS)
-    trainer = HiddenTrainer(network, practice, np.square(roots, dtype=f32).mean(axis=0))
+    levels = memory.levels[:, : network.hidden.inputs].astype(f32)
+    mean_rates = np.einsum("en,en->n", levels, levels) / f32(len(levels) * LEVELS**2)
+    trainer = HiddenTrainer(network, practice, mean_rates)
     for step, example in enumerate(order):
         spikes, segment = course.spikes(example), not course.streamed[example]
         if segment:  # its ends are trimmed at random, since marks are never exact

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spike_core.base.arrays import f32
 from spike_core.base.errors import SpikeError
 from spike_core.base.settings import NetworkSettings
 from spike_core.network.head import Head
 from spike_core.network.hidden import HiddenLayer
-from spike_core.network.pooling import Pooling
+from spike_core.network.pooling import POOLS, Pooling, middle_leaks
 from spike_core.neurons.lif import Layers
 
 _SMALL_ENCODER = 128  # lines
@@ -35,7 +34,7 @@ class Effort(NamedTuple):
 _FULL = Effort(
     neurons=128,
     inputs=_SMALL_ENCODER,
-    share=0.5,
+    share=0.4,
     epochs=30,
     training_steps=20_000,
     training_ticks=2_000_000,
@@ -51,7 +50,7 @@ _LIGHT = Effort(
     training_steps=1000,
     training_ticks=200_000,
     replays=1,
-    lesson_ticks=5000,
+    lesson_ticks=200,
     rehearsal_bytes=2**18,
 )
 
@@ -86,5 +85,4 @@ def blank_head(neurons: int, window: int, direct: Pooling) -> Head:
     """It keeps the order within a segment if the direct path does."""
     if direct.ordered or direct.pools == 1:
         return Head.blank(Pooling.for_segments(neurons, window, direct.ordered))
-    leaks = np.full(direct.pools * neurons, 1 / window, f32)
-    return Head.blank(Pooling(leaks, direct.pools, ordered=False))
+    return Head.blank(Pooling(middle_leaks(window).repeat(neurons), POOLS, ordered=False))

@@ -39,7 +39,7 @@ class Rehearsal:
         return len(self.serials)
 
     def check(self, memory: Memory, lines: int) -> None:
-        if self.bits.shape[1] != lines or not np.isin(self.serials, memory.serials).all():
+        if self.bits.shape[1] != lines or not _remembered(self.serials, memory).all():
             raise SpikeError("the spikes for rehearsal do not fit the memory")
 
     def spikes(self, example: int) -> Array:
@@ -60,7 +60,7 @@ class Rehearsal:
         """
         every = np.append(self.serials, serials)
         ticks = np.append(self.ticks, np.array([window.ticks for window in windows], np.int64))
-        remembered = np.flatnonzero(np.isin(every, memory.serials))
+        remembered = np.flatnonzero(_remembered(every, memory))
         labels = memory.labels[np.searchsorted(memory.serials, every[remembered])]
         # Fixed for each example, so that old and new ones are kept alike.
         luck = every[remembered] * 0.618034 % 1
@@ -83,6 +83,11 @@ class Rehearsal:
     @cached_property
     def _stops(self) -> Array:
         return np.cumsum(self._rows)
+
+
+def _remembered(serials: Array, memory: Memory) -> Array:
+    """As `np.isin`, which is several times slower."""
+    return np.searchsorted(memory.serials, serials) < np.searchsorted(memory.serials, serials + 1)
 
 
 def _rows_of(ticks: Array) -> Array:

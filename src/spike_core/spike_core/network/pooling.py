@@ -59,7 +59,14 @@ def segment_weights(ticks: int) -> Array:
 
 def stream_weights(ticks: int, window: int) -> Array:
     """The same for the last ticks of a stream, and the middle time of each pool."""
-    leaks = _leaks(_times(window, (np.arange(POOLS) + 0.5) / POOLS))
+    return leaky_weights(ticks, middle_leaks(window))
+
+
+def middle_leaks(window: int) -> Array:
+    return _leaks(_times(window, (np.arange(POOLS) + 0.5) / POOLS))
+
+
+def leaky_weights(ticks: int, leaks: Array) -> Array:
     weights = (1 - leaks[:, None]) ** np.arange(ticks)[::-1] + TINY
     return (weights / weights.sum(axis=1, keepdims=True)).astype(f32)
 
