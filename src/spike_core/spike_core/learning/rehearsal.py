@@ -15,13 +15,14 @@ from spike_core.base.arrays import Array, expect
 from spike_core.base.errors import SpikeError
 from spike_core.learning.examples import MOST_TICKS, Window
 from spike_core.learning.memory import Memory, rank
+from spike_core.learning.raster import Clip, Raster
 
 
 @dataclass(frozen=True)
 class Rehearsal:
     serials: Array  # rising
     ticks: Array
-    bits: Array  # [8 ticks, line]; each example starts a new row
+    bits: Array  # as in a `Raster`; each example starts a new row
 
     def __post_init__(self) -> None:
         expect("rehearsal serials", self.serials, len(self), dtype=np.int64)
@@ -43,9 +44,8 @@ class Rehearsal:
             raise SpikeError("the spikes for rehearsal do not fit the memory")
 
     def spikes(self, example: int) -> Array:
-        stop = self._stops[example]
-        bits = self.bits[stop - self._rows[example] : stop]
-        return np.unpackbits(bits, axis=0, count=self.ticks[example])
+        start = 8 * int(self._first_rows[example])
+        return Raster.of_bits(self.bits).read(start, start + int(self.ticks[example]))
 
     def places_in(self, memory: Memory) -> Array:
         """Each example's row in the memory."""
@@ -70,7 +70,7 @@ class Rehearsal:
         kept[by_claim[fits]] = True
 
         old = self.bits[np.repeat(kept[: len(self)], self._rows)]
-        new = [np.packbits(each.spikes(), axis=0) for each in compress(windows, kept[len(self) :])]
+        new = [_packed(window) for window in compress(windows, kept[len(self) :])]
         return Rehearsal(every[kept], ticks[kept], np.concatenate([old, *new]))
 
     def within(self, memory: Memory) -> "Rehearsal":
@@ -81,8 +81,8 @@ class Rehearsal:
         return _rows_of(self.ticks)
 
     @cached_property
-    def _stops(self) -> Array:
-        return np.cumsum(self._rows)
+    def _first_rows(self) -> Array:
+        return np.cumsum(self._rows) - self._rows
 
 
 def _remembered(serials: Array, memory: Memory) -> Array:
@@ -90,5 +90,9 @@ def _remembered(serials: Array, memory: Memory) -> Array:
     return np.searchsorted(memory.serials, serials) < np.searchsorted(memory.serials, serials + 1)
 
 
-def _rows_of(ticks: Array) -> Array:
-    return (ticks + 7) // 8
+def _packed(window: Window) -> Array:
+    return Clip.of(window.spikes()).raster.bits[: _rows_of(window.ticks)]
+
+
+def _rows_of(ticks: Array | int) -> Array:
+    return (np.asarray(ticks) + 7) // 8
