@@ -11,7 +11,7 @@ from spike_core.encoders.encoder import Calibration
 from spike_core.encoders.resonator import Resonators
 from spike_core.encoders.resonator_bank import random_filters, random_mix
 
-TRAINED_NEURONS, COLD_NEURONS = 512, 1024
+TRAINED_NEURONS, COLD_NEURONS = 768, 768
 # Their message is then smaller than a sensor_msgs/Imu, which has at least 316 bytes.
 _MOST_SPIKES = 120
 _RARE = 0.1  # the share of neurons that only the top few per cent of all input pass

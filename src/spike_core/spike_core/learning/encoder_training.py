@@ -1,5 +1,6 @@
 """Fitting resonators to a task: choose them from a bank, then learn them by SOLSA."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,7 +19,8 @@ from spike_core.learning.selection import select
 from spike_core.learning.window import fitted_window
 
 _BANK = 2048
-_GENERAL = 0.25  # the share of neurons that stay random, for classes that are taught later
+# The other neurons stay random, for classes that are taught later.
+_FITTED_SHARE, _MOST_FITTED = 7 / 8, 384
 _SELECTION_EXERCISES, _SELECTION_TICKS = 768, 300_000
 _EPOCHS = 4
 _FEWEST_TICKS, _MOST_TICKS = 100_000, 1_500_000  # that SOLSA runs through
@@ -72,11 +74,11 @@ def _fitted(frontend: Frontend, tracks: Sequence[Track], progress: Progress) -> 
     if len(np.unique(exercises.labels)) < 2:
         return frontend
     neurons = general.shape[1]
-    count = neurons - int(_GENERAL * neurons)
+    count = min(math.ceil(_FITTED_SHARE * neurons), _MOST_FITTED)
     calibration = Calibration(exercises.ticks, frontend.window, False, exercises.segments)
 
     progress("Choosing neurons", 0, 1)
-    bank = random_resonators(max(_BANK, 2 * count), calibration, rng)
+    bank = random_resonators(_BANK, calibration, rng)
     few = max(8 * BATCH, int(_SELECTION_TICKS / exercises.mean_length))
     sample = exercises.first(min(few, _SELECTION_EXERCISES))
     roots = np.sqrt(sample.rates(bank))
