@@ -93,6 +93,22 @@ def test_encode_with_and_without_a_model(spike, stream_model, tmp_path):
             and figures["spikes"] == len(saved["tick"]) > 0
         )
         assert saved["neuron"].max() < figures["neurons"]
+        assert figures["bytes_per_second"] == pytest.approx(
+            {
+                "spikes": 6000 + 2 * figures["spikes"] / 6,
+                "Imu messages": 31600,
+                "float32 samples": 2400,
+            }
+        )
+
+
+def test_train_and_inspect_tell_the_bytes_that_encode_measures(spike, tmp_path):
+    table, model = write_csv(tmp_path / "a.csv", stream(CLASSES)), tmp_path / "m.spike"
+    spike("train", table, "-o", model, "--no-holdout", "--set", "neurons=32")
+    said = spike.notes
+    measured = spike("encode", table, "--model", model, "--json")["bytes_per_second"]
+    assert f"spikes {measured['spikes']:,.0f}, Imu messages 31,600" in said
+    assert spike("inspect", model, "--json")["bytes_per_second"] == pytest.approx(measured, rel=0.1)
 
 
 def test_bad_input_gets_one_line_and_writes_nothing(spike, dataset, stream_model, tmp_path):

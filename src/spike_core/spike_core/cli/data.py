@@ -15,6 +15,7 @@ from spike_core.formats.model_file import HEADER, load_model
 from spike_core.recordings.load import SPREADSHEETS, Reading, is_bag, is_data, load_data, split_of
 from spike_core.recordings.text import blaming
 from spike_core.reports.describe import describe_data, describe_model
+from spike_core.reports.traffic import bytes_per_second
 from spike_core.runtime import offline
 from spike_core.runtime.encoding import Encoding
 
@@ -51,7 +52,11 @@ def encode(
             np.savez_compressed(file, stamp_ns=np.concatenate(stamps), tick=tick, neuron=neuron)
     figures = {"ticks": ticks, "neurons": frontend.neurons, "spikes": spikes}
     details = {"tick_rate": frontend.tick_rate, "channels": list(frontend.channels)}
-    show(figures | {"density": spikes / (ticks * frontend.neurons)} | details, as_json)
+    traffic = {
+        "density": spikes / (ticks * frontend.neurons),
+        "bytes_per_second": bytes_per_second(frontend, spikes / ticks),
+    }
+    show(figures | traffic | details, as_json)
 
 
 def inspect(path: Path, reading: Reading, as_json: bool) -> None:

@@ -13,7 +13,7 @@ from spike_core.learning.model import Model
 from spike_core.recordings.load import Reading, split_of
 from spike_core.recordings.recording import Recording
 from spike_core.recordings.splits import hold_out
-from spike_core.reports import evaluation
+from spike_core.reports import evaluation, traffic
 from spike_core.reports.timeline import write_timeline
 from spike_core.runtime import offline
 from spike_core.session import local
@@ -37,9 +37,12 @@ def train(
     with progress_bars() as progress:
         model = training.train(recordings, values, progress, encoder)
     save_model(model, output)
-    note(
-        f"Wrote {output}: {listing(model.classes)}; {model.frontend.tick_rate:g} ticks per second."
-    )
+    frontend = model.frontend
+    note(f"Wrote {output}: {listing(model.classes)}; {frontend.tick_rate:g} ticks per second.")
+    if not model.segments:
+        note(f"The window is {frontend.window / frontend.tick_rate:.3g} s.")
+    sizes = traffic.bytes_per_second(frontend, traffic.spikes_per_tick(frontend, recordings))
+    note(f"Bytes per second: {', '.join(f'{name} {size:,.0f}' for name, size in sizes.items())}.")
     if check or (check is None and not split_of(data, "TEST") and "_TRAIN" not in data.name):
         _report_held_out(recordings, values, encoder)
 

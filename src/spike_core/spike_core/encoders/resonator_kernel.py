@@ -1,6 +1,7 @@
 """The resonators' tick."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,11 @@ SCALE, REAL, IMAG, LAST, VOLTAGE, RESPONSE, STARTED = range(7)
 
 
 def new_state(neurons: int) -> Array:
+    return _at_rest(neurons).copy()
+
+
+@lru_cache(maxsize=4)
+def _at_rest(neurons: int) -> Array:
     state = resting_state(STARTED + 1, neurons)
     # Staggered, so that neurons that are always above their level do not fire in step.
     state[VOLTAGE] = (np.arange(neurons) * 0.618034) % 1

@@ -33,13 +33,14 @@ class EncoderTrainer:
         features = roots.reshape(len(roots), -1).copy()
         self._scaling = standardise(features)
         start = ridge(features, self._targets[: len(roots)], np.arange(len(roots)), [_PENALTY])
-        self._weights = f32(USUAL_SHARPNESS) * start.weights
+        self.weights = f32(USUAL_SHARPNESS) * start.weights
         self._bias = f32(USUAL_SHARPNESS) * start.bias
-        self._weight_size = float(np.sqrt(np.square(self._weights).mean()))
+        self._weight_size = float(np.sqrt(np.square(self.weights).mean()))
         self._mix_sizes = np.sqrt(np.square(encoder.mix).mean(axis=0))
         self._table = np.zeros((encoder.shape[0] + 4, encoder.shape[1]), f32)
+        self.gradient = Gradient.within(self._table)
         self._encoder_steps = Adam(self._table.shape)
-        self._readout_steps = Adam(self._weights.shape)
+        self._readout_steps = Adam(self.weights.shape)
 
     def learn(self, batch: Array, pace: float) -> None:
         """One update from these exercises. `pace` scales the rates."""
@@ -49,7 +50,7 @@ class EncoderTrainer:
         errors = self._errors(rates, self._targets[batch], pace)
         self._table[:] = 0
         for exercise in zip(pieces, weights, errors, strict=True):
-            self.encoder.add_gradient(*exercise, Gradient.within(self._table))
+            self.encoder.add_gradient(*exercise, self.gradient)
         self._move(Gradient.within(self._encoder_steps.step(self._table, pace * _RATE)))
 
     def _varied(self, ticks: Array) -> Array:
@@ -63,10 +64,10 @@ class EncoderTrainer:
         scale = kept * (self._scaling.scale / f32(1 - _DROPOUT))
         features = (roots - self._scaling.mean) * scale
         wanted = targets + f32(_LABEL_SMOOTHING) * (f32(1 / targets.shape[1]) - targets)
-        wrong = softmax(features @ self._weights.T + self._bias) - wanted
-        errors = (wrong @ self._weights) * scale / (2 * (roots + _ROOT_FLOOR))
+        wrong = softmax(features @ self.weights.T + self._bias) - wanted
+        errors = (wrong @ self.weights) * scale / (2 * (roots + _ROOT_FLOOR))
         rate = pace * _READOUT_RATE * self._weight_size
-        self._weights += self._readout_steps.step(wrong.T @ features, rate)
+        self.weights += self._readout_steps.step(wrong.T @ features, rate)
         return np.asarray(errors.reshape(rates.shape))
 
     def _move(self, step: Gradient) -> None:

@@ -18,7 +18,7 @@ from spike_core.learning.learner import Progress, Track
 from spike_core.learning.selection import select
 from spike_core.learning.window import fitted_window
 
-_BANK = 2048
+_BANK, _TRIAL_NEURONS = 2048, 512
 # The other neurons stay random, for classes that are taught later.
 _FITTED_SHARE, _MOST_FITTED = 7 / 8, 384
 _SELECTION_EXERCISES, _SELECTION_TICKS = 768, 300_000
@@ -42,10 +42,10 @@ def trained_frontend(
 
 
 def unfitted(frontend: Frontend, tracks: Sequence[Track]) -> Frontend:
-    """Itself if no label has shaped it. Otherwise a random one, of the default size."""
+    """Itself if no label has shaped it. Otherwise a random one."""
     if not _is_fitted(frontend.settings):
         return frontend
-    settings = replace(frontend.settings, fit="random", neurons=0, density=0.0)
+    settings = replace(frontend.settings, fit="random", neurons=_TRIAL_NEURONS, density=0.0)
     patterns, segments = _patterns(tracks, frontend.window), tracks[0].segment
     return calibrate(
         settings, frontend.hardware, frontend.channels, patterns, frontend.window, segments=segments

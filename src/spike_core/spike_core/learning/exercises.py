@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,10 +61,7 @@ class Exercises:
 
     def weights(self, length: int) -> Array:
         """Of each tick in each pool."""
-        if self.segments:
-            return segment_weights(length)
-        settling = int(_SETTLING * length)
-        return np.pad(stream_weights(length - settling, self.window), ((0, 0), (settling, 0)))
+        return _weights(length, self.window, self.segments)
 
     def rates(self, encoder: Resonators) -> Array:
         """[exercise, pool, neuron]"""
@@ -73,6 +71,14 @@ class Exercises:
 def piece_length(window: int) -> int:
     """The ticks of a stream that show a pattern."""
     return max(2 * window, _SHORTEST_PIECE)
+
+
+@lru_cache(maxsize=32)
+def _weights(length: int, window: int, segment: bool) -> Array:
+    if segment:
+        return segment_weights(length)
+    settling = int(_SETTLING * length)
+    return np.pad(stream_weights(length - settling, window), ((0, 0), (settling, 0)))
 
 
 def _stream_pieces(

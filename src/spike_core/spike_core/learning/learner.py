@@ -81,3 +81,7 @@ class Learner(ABC):
     def recall(self) -> dict[int, float]:
         """The share of remembered examples that are labelled rightly, by label."""
         return {}
+
+    def spikes_per_tick(self) -> float | None:
+        """The mean over the remembered examples, if there are any."""
+        return None

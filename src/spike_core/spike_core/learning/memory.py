@@ -69,6 +69,10 @@ class Memory:
         return int(self.labels.max(initial=-1)) + 1
 
     @property
+    def rates(self) -> Array:
+        return np.square(self.levels / f32(LEVELS))
+
+    @property
     def targets(self) -> Array:
         return np.eye(self.classes, dtype=f32)[self.labels]
 

@@ -121,6 +121,12 @@ class PooledLearner(Learner):
     def examples(self) -> dict[int, int]:
         return dict(enumerate(np.bincount(self.solver.memory.labels).tolist()))
 
+    def spikes_per_tick(self) -> float | None:
+        memory = self.solver.memory
+        if not len(memory):
+            return None
+        return float(memory.rates.mean()) * self.network.shape[0]
+
     def recall(self) -> dict[int, float]:
         return dict(enumerate(self.recalled.tolist()))
 

@@ -8,9 +8,9 @@ import numpy as np
 from spike_core.base.arrays import Array, f32
 from spike_core.learning import memory
 from spike_core.learning.balance import class_weights
-from spike_core.learning.gram import Gram
+from spike_core.learning.holdout import held_out
 
-_FOLDS = 6
+_FOLDS = 5
 
 
 class Ridge(NamedTuple):
@@ -21,41 +21,55 @@ class Ridge(NamedTuple):
     loss: float  # the mean square error of `held`
 
 
+class _Fit(NamedTuple):
+    penalty: float
+    weights: Array  # [rate, class], and then the bias
+    held_residuals: Array
+
+
 def ridge(features: Array, targets: Array, groups: Array, penalties: Sequence[float]) -> Ridge:
-    """With the penalty that does best on the held-out groups."""
-    fit = _by_examples if len(features) <= memory.CAPACITY else _by_weights
-    return min(fit(features, targets, groups, penalties), key=lambda ridge: ridge.loss)
+    """With the penalty that does best on the held-out groups.
+
+    In a set too large to remember, a rare class's examples count for more. In a smaller one they
+    are fitted closely anyway, and the readout's gains do that job.
+    """
+    roots = np.ones((len(targets), 1), f32)
+    if len(targets) > memory.CAPACITY:
+        counts = targets @ class_weights(targets.sum(axis=0))
+        roots[:, 0] = np.sqrt(counts / counts.mean())
+    design = np.hstack([features, np.ones_like(roots)])
+    design *= roots
+    solve = _by_examples if len(design) <= design.shape[1] else _by_weights
+    fits = []
+    for penalty, weights, residuals in solve(design, roots * targets, groups, penalties):
+        held, loss = targets - residuals / roots, float(np.square(residuals).mean())
+        fits.append(Ridge(weights[:-1].T.copy(), weights[-1], held, penalty, loss))
+    return min(fits, key=lambda fit: fit.loss)
 
 
 def _by_examples(
-    features: Array, targets: Array, groups: Array, penalties: Sequence[float]
-) -> Iterator[Ridge]:
-    """As the memory solves it, with each group held out alone."""
+    design: Array, targets: Array, groups: Array, penalties: Sequence[float]
+) -> Iterator[_Fit]:
+    """For each example's share in the weights. Each group is held out alone."""
+    products = design @ design.T
     for penalty in penalties:
-        shares, residuals = Gram.of(features, penalty).fit(targets, groups)
-        loss = float(np.square(residuals).mean())
-        yield Ridge(shares.T @ features, shares.sum(axis=0), targets - residuals, penalty, loss)
+        inverse = np.linalg.inv(products + penalty * np.eye(len(design)))
+        shares = inverse @ targets
+        yield _Fit(penalty, design.T @ shares.astype(f32), held_out(shares, groups, inverse))
 
 
 def _by_weights(
-    features: Array, targets: Array, groups: Array, penalties: Sequence[float]
-) -> Iterator[Ridge]:
-    """With the groups dealt into folds, and the examples of rare classes counting for more."""
-    counts = targets @ class_weights(targets.sum(axis=0))
-    roots = np.sqrt(counts / counts.mean()).astype(f32)[:, None]
-    folds = [np.flatnonzero(groups % _FOLDS == fold) for fold in np.unique(groups % _FOLDS)]
-    normals, sides = [], []
-    for fold in folds:
-        design = np.hstack([features[fold] * roots[fold], roots[fold]])
-        normals.append(design.T @ design)
-        sides.append(design.T @ (targets[fold] * roots[fold]))
+    design: Array, targets: Array, groups: Array, penalties: Sequence[float]
+) -> Iterator[_Fit]:
+    """The groups are dealt into folds, and each fold is held out."""
+    folds = [groups % _FOLDS == fold for fold in np.unique(groups % _FOLDS)]
+    normals = [part.T @ part for part in (design[fold] for fold in folds)]
     normal = sum(normals, np.zeros(normals[0].shape))
-    side = sum(sides, np.zeros(sides[0].shape))
+    side = design.T @ targets
     for penalty in penalties:
-        whole, held = normal + penalty * np.eye(len(normal)), np.empty_like(targets)
-        for fold, own_normal, own_side in zip(folds, normals, sides, strict=True):
-            weights = np.linalg.solve(whole - own_normal, side - own_side).astype(f32)
-            held[fold] = features[fold] @ weights[:-1] + weights[-1]
-        weights = np.linalg.solve(whole, side).astype(f32)
-        loss = float(np.square(roots * (held - targets)).mean())
-        yield Ridge(weights[:-1].T.copy(), weights[-1], held, penalty, loss)
+        whole, residuals = normal + penalty * np.eye(len(normal)), targets.copy()
+        for fold, own_normal in zip(folds, normals, strict=True):
+            own = design[fold]
+            weights = np.linalg.solve(whole - own_normal, side - own.T @ targets[fold])
+            residuals[fold] -= own @ weights.astype(f32)
+        yield _Fit(penalty, np.linalg.solve(whole, side).astype(f32), residuals)

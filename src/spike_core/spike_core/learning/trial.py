@@ -19,7 +19,6 @@ from spike_core.learning.ridge import Ridge, ridge
 from spike_core.network.pooling import Pooling
 
 _PENALTIES = (0.03, 0.12, 0.5, 2.0)
-_ORDER_MARGIN = 1.0
 _HALVINGS = 6
 
 
@@ -34,7 +33,7 @@ class Trial(NamedTuple):
         if ordered:
             means = Pooling.for_segments(pooling.lines, window, ordered=False)
             plain = _fit(_without_order(examples, pooling), means, window)
-            if plain.loss * _ORDER_MARGIN < best.loss:
+            if plain.loss < best.loss:
                 best, ordered = plain, False
         fair = predictable(examples.labels, recordings_of(examples))
         return cls(ordered, best.penalty, calibrated_loss(best.held[fair], examples.labels[fair]))
@@ -57,5 +56,5 @@ def _fit(examples: Memory, pooling: Pooling, window: int) -> Ridge:
 
 def _without_order(examples: Memory, pooling: Pooling) -> Memory:
     """The early, middle and late rates add up to three times the mean."""
-    rates = np.square(examples.levels / f32(LEVELS)).reshape(len(examples), pooling.pools, -1)
+    rates = examples.rates.reshape(len(examples), pooling.pools, -1)
     return replace(examples, levels=np.rint(LEVELS * np.sqrt(rates.mean(axis=1))).astype(np.uint8))

@@ -10,6 +10,7 @@ import numpy as np
 
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import NO_STAMP, SECOND, Recording, Series
+from spike_core.reports.traffic import bytes_per_second
 from spike_core.timing.rates import rate_of
 
 
@@ -25,6 +26,7 @@ def describe_model(model: Model, path: Path) -> dict[str, Any]:
         "encoder": frontend.settings.encoder,
         "encoder_id": f"{frontend.identity:x}",
         "neurons": frontend.neurons,
+        "bytes_per_second": bytes_per_second(frontend, model.learner.spikes_per_tick()),
         "network": model.learner.network.describe(),
         "lessons": model.lessons,
         "bytes": path.stat().st_size,
