@@ -4,7 +4,7 @@ RUN := source env.sh &&
 # DATA is a folder of datasets; without it they are downloaded. ARGS goes to the script.
 OPTIONS := $(if $(DATA),--data $(DATA)) $(ARGS)
 
-.PHONY: demo setup dev test test-install lint paper accuracy teaching bench docs clean
+.PHONY: demo setup dev test test-install lint paper accuracy encoders teaching bench docs clean
 
 demo: setup
 	@$(RUN) scripts/demo.sh
@@ -30,6 +30,9 @@ paper: dev
 
 accuracy: dev .venv-peers/ready
 	$(RUN) python -m benchmarks.accuracy $(OPTIONS)
+
+encoders: dev
+	$(RUN) python -m benchmarks.encoders $(OPTIONS)
 
 teaching: dev
 	$(RUN) python -m benchmarks.teaching $(OPTIONS)

@@ -15,13 +15,16 @@ from spike_core.reports.evaluation import accuracy_without_marks
 VARIANTS = {
     "default": {},
     "sparse": read_config(runner.ROOT / "config" / "sparse.yaml"),
-    "no hidden layer": {"hidden": [0]},
-    "256 resonators": {"neurons": 256},
-    "256 resonators, per-step loss": {"neurons": 256, "loss": "step"},
+    "SOLSA off": {"fit": "selected", "hidden": [0]},
+    "random neurons": {"fit": "random", "hidden": [0]},
     "reservoir encoder": {"encoder": "reservoir"},
 }
 LEFT_OUT = ("Epilepsy", "JapaneseVowels")
-STREAMS = ("HAPT", "BorealTC", "BorealTC with wheels")
+SEGMENTS = (*SEVEN, "NATOPS", "BorealTC")
+STREAMS = (
+    *("HAPT", "DogSurf", "BorealTC", "BorealTC with wheels"),
+    *("FrankaContact", "FrankaContact, which link"),
+)
 COSTS = ["Spikes per tick", "Operations per tick", "Model (MB)"]
 
 
@@ -72,16 +75,15 @@ def left_out(options, name, seed):
 
 def main():
     options = runner.parse_options("accuracy", __doc__)
-    seeds, everything = range(options.seeds), (*SEVEN, "BorealTC", *STREAMS[::2])
+    seeds, everything = range(options.seeds), (*SEGMENTS, *STREAMS)
     chosen = options.only or (("BasicMotions", *LEFT_OUT) if options.quick else everything)
-    names = [name for name in (*SEVEN, "BorealTC") if name in chosen]
+    names = [name for name in SEGMENTS if name in chosen]
     five, recorded = [n for n in FIVE if n in chosen], [n for n in STREAMS if n in chosen]
-    variants = [v for v in VARIANTS if "per-step" not in v or not options.quick]
-    light = ("default", "no hidden layer")
+    light = ("default", "SOLSA off")
     jobs = [
         (on_segments, n, v, s)
         for n in names
-        for v in (variants if n in five else light)
+        for v in (VARIANTS if n in five else light)
         for s in seeds
     ]
     jobs += [(on_streams, n, v, s) for n in recorded for v in light for s in seeds]
@@ -127,7 +129,8 @@ def main():
         steadiness = [
             spread(mean(key, [name], "default", on_streams), scale) for key, scale in keys.items()
         ]
-        return [name, *own, *steadiness, *costs([name], "default", on_streams)]
+        calibration = f"{mean('calibration_error', [name], 'default', on_streams).mean():.3f}"
+        return [name, *own, calibration, *steadiness, *costs([name], "default", on_streams)]
 
     groups = {name: [name] for name in names} | (
         {"**Mean of the first five**": five} if five else {}
@@ -144,7 +147,7 @@ def main():
                 "Dataset",
                 "Default",
                 "MiniRocket",
-                "No hidden layer",
+                "SOLSA off",
                 "No marks",
                 "Unknown",
                 "ECE",
@@ -157,7 +160,8 @@ def main():
             [
                 "Dataset",
                 "Default",
-                "No hidden layer",
+                "SOLSA off",
+                "ECE",
                 "Unknown",
                 "Delay (s)",
                 "False changes per minute",
@@ -168,7 +172,7 @@ def main():
         table(
             "Ablation, mean of the first five",
             ["Model", "Accuracy", *COSTS],
-            [[v, spread(mean("accuracy", five, v)), *costs(five, v)] for v in variants if five],
+            [[v, spread(mean("accuracy", five, v)), *costs(five, v)] for v in VARIANTS if five],
         ),
         table(
             "One class left out",
