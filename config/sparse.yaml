@@ -1,4 +1,4 @@
-# At most 5% of the encoder's neurons fire per tick. For `spike train --config`, or a cold start.
+# About 4% of the encoder's neurons fire per tick. For `spike train --config`, or a cold start.
 /**/encoder:
   ros__parameters:
     density: 0.04
