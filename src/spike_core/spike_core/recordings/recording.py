@@ -56,6 +56,16 @@ class Series:
         times = self.timeline.times_ns
         return times if self.shifts_ns is None else times + self.shifts_ns
 
+    def count_incomplete(self) -> int:
+        """Samples that lack a value. Channels that never come with theirs are another sender's."""
+        finite = np.isfinite(self.samples)
+        if finite.all():
+            return 0
+        patterns, counts = np.unique(finite, axis=0, return_counts=True)
+        expected = patterns @ (patterns.T @ patterns) | ~patterns.any(axis=0)
+        lacking = (expected & ~patterns).any(axis=1) | ~patterns.any(axis=1)
+        return int(counts[lacking].sum())
+
 
 @dataclass(frozen=True)
 class Recording:

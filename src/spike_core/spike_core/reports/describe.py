@@ -6,8 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import NO_STAMP, SECOND, Recording, Series
 from spike_core.reports.traffic import bytes_per_second
@@ -60,7 +58,7 @@ def describe_data(recordings: Sequence[Recording]) -> dict[str, Any]:
 
 def _describe_sensor(alike: Sequence[Series]) -> dict[str, Any]:
     faults = {
-        "missing_values": sum(int((~np.isfinite(s.samples)).any(axis=1).sum()) for s in alike),
+        "missing_values": sum(s.count_incomplete() for s in alike),
         "missing_stamps": sum(int((s.stamps_ns == NO_STAMP).sum()) for s in alike),
         "stamps_out_of_order": sum(s.timeline.out_of_order for s in alike),
     }

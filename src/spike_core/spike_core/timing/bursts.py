@@ -57,8 +57,11 @@ def judge(stamps_ns: Sequence[int], echoes: int, final: bool) -> Verdict:
         return Verdict(True)
     bursts = _measured(stamps_ns[0], times, ends, equal=not steps[inside].any())
     inner_ns = float(np.median(steps[inside]))
-    if inner_ns > bursts.step_ns / 8:  # lost samples look like this too, but come at no set times
-        spacing = np.diff(times[ends])
+    spacing = np.diff(times[ends])
+    # From a sensor with an even pace, a longer wait brings a larger burst.
+    paced = np.mean(np.abs(spacing - bursts.step_ns * np.diff(ends))) < 0.35 * spacing.mean()
+    if inner_ns > bursts.step_ns / (8 if paced else 32):
+        # Lost samples and a sensor's own clumps look like this too, but come at no set times.
         regular = np.mean(np.abs(spacing / np.median(spacing) - 1) < 0.35) >= 0.8
         enough = crowds >= 16
         found = enough and regular and inside.mean() >= 0.45
@@ -83,6 +86,9 @@ def _measured(origin_ns: int, times: Array, ends: Array, equal: bool) -> Bursts:
     spacing, sizes = np.diff(times[ends]), np.diff(ends)
     pace = spacing / sizes
     lost = (spacing > 1.75 * np.median(spacing)) & (pace > 1.3 * np.median(pace))
+    scattered = np.median(np.abs(pace[~lost] / np.median(pace[~lost]) - 1)) > 0.1
+    if scattered and lost.sum() > max(1, 0.15 * len(lost)):
+        lost = spacing > 3 * np.sort(spacing)[-2]  # with no pace to fall out of, only a pause is
     step_ns = float(spacing[~lost].sum() / sizes[~lost].sum())
     lateness = times[ends] - step_ns * ends
     size = float(np.median(sizes))

@@ -96,6 +96,8 @@ class Tracker:
             return
         if error_ns < -tolerance_ns:  # no delay explains an early one
             self._memory = min(self._memory, 8)
+        if self._jitter_ns > self._bursts.size * self._step_ns:  # it wanders: follow it closely
+            self._memory = min(self._memory, 8)
         self._surprises = max(self._surprises - 0.25, 0)
         self._memory = min(self._memory + 1, _MEMORY)
         gain = self._gain()
