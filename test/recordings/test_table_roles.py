@@ -1,7 +1,10 @@
 """What the reader takes each column and line for, what it says of that, and how to overrule it."""
 
+import json
+
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -318,6 +321,62 @@ def test_lines_that_are_no_rows_are_found_far_into_a_large_file(read, separator)
     (recording,) = read("\n".join(lines).replace(",", separator))
     assert len(recording.series[0].samples) == count - 2
     assert "garbled: line 30001" in said(recording) and "comments: line 60001" in said(recording)
+
+
+@pytest.mark.parametrize(
+    ("above", "channel"),
+    [
+        ("Load cell test\nforce", "force"),
+        ("Recording\nforce\nmV", "force"),
+        ("Device: A7\nforce (N)\nSample count: 100", "force (N)"),
+        ("force\n[N]", "force"),
+        ("# force", "force"),
+        ("Left foot force", "Left foot force"),
+        ("Exported 2024-03-05", "data.0"),
+        ("Load cell test on the bench", "data.0"),
+        ("# my log", "data.0"),
+    ],
+)
+def test_a_title_above_a_single_column_is_not_its_name(read, above, channel):
+    (recording,) = read(f"{above}\n{headless(A)}")
+    assert recording.channels == (channel,)
+    assert recording.series[0].samples[:, 0].tolist() == A.tolist()
+
+
+RECORDS = [{"t": t, "a": a} for t, a in zip(TIME.tolist(), A.tolist(), strict=True)]
+NESTED = {
+    "JSON in one line": json.dumps(RECORDS),
+    "JSON with indents": json.dumps({"samples": RECORDS}, indent=2),
+    "JSON records": "\n".join(map(json.dumps, RECORDS)),
+    "JSON arrays": "\n".join(json.dumps([*record.values()]) for record in RECORDS),
+    "JSON numbers": json.dumps(A.tolist(), indent=1),
+    "YAML list": yaml.dump(RECORDS),
+    "YAML from ros2 topic echo": yaml.dump_all({"vector": record} for record in RECORDS),
+}
+
+
+@pytest.mark.parametrize("form", NESTED)
+def test_json_and_yaml_are_refused_by_name_whatever_the_suffix(read, spike, tmp_path, form):
+    kind = form.split()[0]
+    for name in ("run.csv", f"run.{kind.lower()}"):
+        with pytest.raises(SpikeError, match=f"it is {kind}, not a table"):
+            read(NESTED[form], name)
+    assert f"it is {kind}, not a table" in spike("inspect", tmp_path / name)
+
+
+@pytest.mark.parametrize("title", ['{"device": "imu"}', "---\ndevice: imu\nsetup:\n  - left\n---"])
+def test_a_tables_title_may_be_json_or_yaml(read, title):
+    assert_50_hz(read(f"{title}\n{table_text({'time': TIME, 'a': A, 'b': B})}")[0])
+
+
+def test_a_list_under_one_name_is_a_header_that_does_not_fit(read):
+    with pytest.raises(SpikeError, match="2 names, and the rows have 7 cells"):
+        read("unix_timestamp,motors\n" + headless(EPOCH + TIME, A, B, A, B, A, B))
+
+
+def test_two_whole_numbers_and_a_semicolon_are_not_taken_for_one_number(read):
+    with pytest.raises(SpikeError, match="two numbers, or one with a decimal comma"):
+        read("".join(f"{n * 7 % 50},{n % 13};\n" for n in N))
 
 
 def test_a_ts_file_with_even_time_stamps(read):

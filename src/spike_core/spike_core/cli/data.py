@@ -12,8 +12,8 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.files import atomic_write
 from spike_core.cli.console import note, open_data, open_model, show
 from spike_core.formats.model_file import HEADER, load_model
-from spike_core.recordings.load import SPREADSHEETS, Reading, is_bag, is_data, load_data, split_of
-from spike_core.recordings.text import blaming
+from spike_core.recordings.load import Reading, is_bag, is_data, load_data, split_of
+from spike_core.recordings.text import NO_TABLES, blaming, plain_suffix
 from spike_core.reports.describe import describe_data, describe_model
 from spike_core.reports.traffic import bytes_per_second
 from spike_core.runtime import offline
@@ -84,7 +84,7 @@ def convert(data: Path, output: Path, reading: Reading, split: str) -> None:
 
 def _is_model(path: Path) -> bool:
     if not is_data(path):
-        return path.suffix.lower() not in SPREADSHEETS
+        return plain_suffix(path) not in NO_TABLES
     with blaming(path):
         return zipfile.is_zipfile(path) and zipfile.Path(path, HEADER).exists()
 

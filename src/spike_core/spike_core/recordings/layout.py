@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError
 from spike_core.recordings.serial_logs import find_wording, names_in, without_codes
-from spike_core.recordings.text import open_text
+from spike_core.recordings.text import open_text, refuse_nested
 
 NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 # A spreadsheet's #DIV/0! is no comment. After a backslash, Audacity gives a label's frequencies.
@@ -20,6 +20,9 @@ _CLOCK = re.compile(r"(\d[\d./-]{7,10}[T /_])?\d+(:\d+)+([.,]\d+)?(Z|[+-][\d:]+|
 _SEPARATORS = "\t;|, "  # in a tie, the comma is more likely a decimal mark
 # Loggers write these cells only where they have something to say.
 _OPTIONAL = re.compile(r"label|class|activity|event|mark|note|comment|annotation", re.IGNORECASE)
+# Above a single column, any line is as wide as a header.
+_TITLE = re.compile(r"[:=]\s*\S|\d[-./]\d+[-./]\d|(\w+\W+){3}\w")
+_UNIT = re.compile(r"|.*/.*|[%°].?|[mkuµh]?([VANgGmT]|Pa|Hz|Nm)|deg|rad|rpm|bar")
 
 Rows = dict[int, list[str]]  # the cells, by line number
 
@@ -46,6 +49,7 @@ def read_layout(path: Path, encoding: str) -> Layout:
         lines = ((n, without_codes(line)) for n, line in enumerate(file, 1) if line.strip(BLANK))
         head = dict(islice(lines, 100))
     limits.require("characters in a line", max(map(len, head.values()), default=0), 2**20)
+    refuse_nested(list(head.values()))
     if wording := find_wording(list(head.values())):
         width, title = len(wording) - 1, "".join(head.values())
         return Layout(";", ".", width, names_in(wording), units=[], title=title, wording=wording)
@@ -67,17 +71,22 @@ def _find_layout(head: dict[int, str]) -> Layout:
     usual = [row for row in data.values() if (len(row), count_values(row)) == (width, values)]
     first = next(n for n, row in data.items() if _is_data(row, usual[-1]))
     above = {n: row for n, row in rows.items() if n < first}
-    header, names = _header(above, usual[-1])
+    header, names = _header(above, usual[-1]) if width > 1 else _only_name(above, head, separator)
     counted = ["", *map(str, range(values))]
     if not names and width > 2 and data[first] in (counted[1:], counted[:-1]):
         header, names = first, [cell and f"data.{cell}" for cell in data[first]]  # pandas's own
     if not header:
         _refuse_misfit_header(above, head, width)
         first = min(n for n in data if n == first or (n + 1 == first and len(data[n]) == width))
-    else:
+    elif width > 1:
         first = min((n for n in data if n > header), default=header + 1)
     cells = (cell for n, row in data.items() if n >= first for cell in row)
     decimal = "," if any("," in cell and NUMBER.fullmatch(cell) for cell in cells) else "."
+    if decimal == "," and width == 2 and not names and not any(row[1] for row in usual):
+        raise SpikeError(
+            f"line {first} may be two numbers, or one with a decimal comma: "
+            f"remove the {separator!r} at the end of the lines, and name the columns in a header"
+        )
     units = rows.get(header + 1, []) if header and header + 1 < first else []
     title = "".join(head[n] for n in above)
     width = max(width, len(names))
@@ -132,7 +141,7 @@ def _header(above: Rows, usual: list[str]) -> tuple[int, list[str]]:
         named = _filled(row) - bool(_filled(row) > width and _OPTIONAL.search(row[-1]))
         fits = named <= width and len(row) >= _filled(usual)
         count = sum(map(bool, row)) + (width == 2 and not row[0])  # pandas's index has no name
-        if fits and count >= max(count_values(usual) - 1, min(width, 2)):
+        if fits and count >= max(count_values(usual) - 1, 2):
             full[line] = row[: max(_filled(row), width)]
     if not full:
         return 0, []
@@ -149,12 +158,26 @@ def _header(above: Rows, usual: list[str]) -> tuple[int, list[str]]:
     return line, full[line]
 
 
+def _only_name(above: Rows, head: dict[int, str], separator: str) -> tuple[int, list[str]]:
+    """For a single column: the last line that is neither a title nor a unit under a name."""
+    rows = {n: _split(head[n], separator.strip() or "\t") for n in above}  # a name may hold spaces
+    texts = {n: row[0] for n, row in rows.items() if len(row) == 1}
+    bare = {n: re.sub(r"[(\[].*?[)\]]", "", text).strip() for n, text in texts.items()}
+    lines = [n for n in bare if not _TITLE.search(bare[n])]
+    lines = [n for n in lines if not (n - 1 in lines and _UNIT.fullmatch(bare[n]))]
+    lines = [n for n in lines if not (COMMENT.match(head[n]) and " " in bare[n])]
+    return (lines[-1], [texts[lines[-1]]]) if lines else (0, [])
+
+
 def _refuse_misfit_header(above: Rows, head: dict[int, str], width: int) -> None:
     for line, row in list(above.items())[-1:]:
         names = sum(map(bool, row)) - count_values(row)
         # Between spaces, every word of a title would count as a name.
         least = max(2, width / 2) if re.search(r"[,;|\t]", head[line]) else max(3, width + 1)
-        if names >= least and not head[line].startswith(("# ", "//")):
+        titled = head[line].startswith(("# ", "//")) or (width == 1 and ":" in head[line])
+        if re.fullmatch(r"\w*(time|stamp)\w*", row[0].lower()) and "," in head[line]:
+            least = 2  # a list may have been written under one name
+        if names >= least and not titled:
             raise SpikeError(
                 f"line {line} has {names} names, and the rows have {width} cells: "
                 "correct the header, or start the line with '# ' if it is none"

@@ -17,11 +17,10 @@ from spike_core.recordings.recording import Recording
 from spike_core.recordings.selectors import listed
 from spike_core.recordings.sensor_files import own_reading, pair_sensor_files
 from spike_core.recordings.tables import read_table
-from spike_core.recordings.text import blaming, plain_suffix
+from spike_core.recordings.text import NO_TABLES, blaming, plain_suffix
 from spike_core.recordings.ts import read_ts
 
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat")
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _NOT_DATA = re.compile(r"\.|__|readme|licen[cs]e|notes?\.|(.*[._])?labels\.", re.IGNORECASE)
 
 
@@ -117,8 +116,10 @@ def _read_file(path: Path, reading: Reading) -> list[Recording]:
         recordings = read_npz(path, *rates)
     elif suffix in _TABLES:
         recordings = read_table(path, reading)
-    elif suffix in SPREADSHEETS:
-        raise SpikeError("it is a spreadsheet: save it as CSV")
+    elif path.name == METADATA:
+        raise SpikeError("it only describes a bag: name the folder that it is in")
+    elif suffix in NO_TABLES:
+        raise SpikeError(NO_TABLES[suffix])
     else:
         raise SpikeError("not a bag, nor a .csv, .tsv, .txt, .ts or .npz file")
     if not (recordings[0].timed or recordings[0].segments):
