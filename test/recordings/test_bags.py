@@ -7,9 +7,9 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from bagging import STORE, write
 from spike_core import Reading, SpikeError, load_data
-from spike_core.recordings.bag_types import LESSON, SAMPLE, SEGMENT, TEACH
+from spike_core.recordings.bag_types import LESSON, SEGMENT, TEACH
 from spike_core.recordings.bag_writer import write_bag
-from spike_core.recordings.fields import IMU
+from spike_core.recordings.fields import IMU, SAMPLE
 from spike_core.recordings.playback import Playback
 from spike_core.recordings.recording import SECOND
 from support import PERIOD, ROOT, segments, stream

@@ -135,6 +135,11 @@ def test_channels_match_by_name_then_by_field_then_by_position():
             match_channels(wanted, offered)
 
 
+def test_changing_the_answer_of_a_match_does_not_change_the_next():
+    match_channels(["a", "b"], ["b", "a"]).clear()
+    assert match_channels(["a", "b"], ["b", "a"]) == [1, 0]
+
+
 def test_data_is_held_out_by_recording_or_by_time():
     kept, held, how = hold_out(segments(8))
     assert (len(kept), how) == (18, "by recording") and {r.name[-1] for r in held} == {"6", "7"}

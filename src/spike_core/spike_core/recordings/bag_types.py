@@ -17,10 +17,10 @@ from rosbags.typesys import (
 from rosbags.typesys.store import Typestore
 
 from spike_core.base.errors import SpikeError
+from spike_core.recordings.fields import SAMPLE
 from spike_core.recordings.text import blaming
 
-SAMPLE, SEGMENT, TEACH = (f"spike_msgs/msg/{name}" for name in ("Sample", "Segment", "Teach"))
-LESSON = "spike_msgs/msg/Lesson"
+SEGMENT, TEACH, LESSON = (f"spike_msgs/msg/{name}" for name in ("Segment", "Teach", "Lesson"))
 
 # The same as in spike_msgs, which is absent where there is no ROS. A test compares them.
 _SPAN = "builtin_interfaces/Time start\nbuiltin_interfaces/Time end\n"

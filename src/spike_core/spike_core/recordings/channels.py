@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.selectors import covers, dotted, has_wildcard
@@ -65,6 +66,11 @@ def typical_size(channel: str) -> float:
 
 def match_channels(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
     """Where each wanted channel is among the offered: by name, by field, or else by position."""
+    return list(_matched(tuple(wanted), tuple(offered)))
+
+
+@lru_cache(maxsize=64)  # a dataset asks the same for each of its segments
+def _matched(wanted: Sequence[str], offered: Sequence[str]) -> list[int]:
     offered = _named_like(offered, wanted)
     wanted = _named_like(wanted, offered)
     by_field: dict[str, list[int]] = {}

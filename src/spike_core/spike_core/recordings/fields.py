@@ -16,6 +16,8 @@ from spike_core.recordings.selectors import covers, has_wildcard
 
 IMU = "sensor_msgs/msg/Imu"
 JOINT_STATE = "sensor_msgs/msg/JointState"
+SAMPLE = "spike_msgs/msg/Sample"
+NAMES_MARK = ";names:"  # a Sample's frame_id may go on with this and its numbers' names
 QUANTITIES = ("position", "velocity", "effort")
 
 _MOST_LEAVES = 16 * limits.CHANNELS  # are looked at in one message, which may be an image
@@ -43,7 +45,7 @@ DEFAULT_PATHS: dict[str, tuple[str, ...]] = {
     "geometry_msgs/msg/WrenchStamped": ("wrench",),
     "geometry_msgs/msg/TwistStamped": ("twist",),
     "nav_msgs/msg/Odometry": ("twist.twist",),
-    "spike_msgs/msg/Sample": ("data",),
+    SAMPLE: ("data",),
     **{f"std_msgs/msg/{kind}MultiArray": ("data",) for kind in _NUMERIC},
 }
 
@@ -52,6 +54,8 @@ def choose_fields(
     kind: str, messages: Sequence[Any], paths: Sequence[str], wanted: Sequence[str] = ()
 ) -> list[str]:
     """The fields under `paths`, or else this type's defaults and any of `wanted` that it has."""
+    if kind == SAMPLE and (named := _chosen_names(messages[0], paths, wanted)):
+        return named
     found: dict[str, bool] = {}  # whether each field was ever finite
     for path in paths or (*DEFAULT_PATHS.get(kind, ()), *wanted):
         own = [leaf for message in messages for leaf in _leaves_at(kind, message, path)]
@@ -94,6 +98,29 @@ def joint_values(message: Any) -> dict[str, float]:
     for quantity, names in _joint_fields(tuple(message.name)):
         values.update(zip(names, getattr(message, quantity).tolist(), strict=False))
     return values
+
+
+def sample_values(message: Any) -> dict[str, float]:
+    """By name. Empty if the message does not name its numbers."""
+    _, mark, text = message.header.frame_id.partition(NAMES_MARK)
+    names = text.split(":")
+    if not mark or len(names) != len(message.data):
+        return {}
+    return dict(zip(names, message.data.tolist(), strict=True))
+
+
+def _chosen_names(message: Any, paths: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """Empty where a Sample's numbers are asked for by their places, or have no names."""
+    names = list(sample_values(message))
+    if not names or any(re.fullmatch(r"data\.[\d*]+", path) for path in (*paths, *wanted)):
+        return []
+    chosen = []
+    for path in paths or ["data"]:
+        own = [name for name in names if path == "data" or covers(path, name)]
+        if not own:
+            raise SpikeError(f"there is no numeric field {path}, only {listing(names)}")
+        chosen += own
+    return list(dict.fromkeys(chosen))
 
 
 @lru_cache(maxsize=64)

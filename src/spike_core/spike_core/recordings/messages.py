@@ -8,7 +8,14 @@ from operator import itemgetter
 from typing import Any
 
 from spike_core.recordings.decoding import Decode
-from spike_core.recordings.fields import JOINT_STATE, joint_values, leaves, value_at
+from spike_core.recordings.fields import (
+    JOINT_STATE,
+    SAMPLE,
+    joint_values,
+    leaves,
+    sample_values,
+    value_at,
+)
 from spike_core.recordings.mixing import Turns, TurnsByField, present
 from spike_core.recordings.recording import NO_STAMP, SECOND
 
@@ -78,6 +85,7 @@ class MessageReader:
         self._kind, self._decode, self.fields = kind, decode, fields
         self._paths = [field.split(".") for field in fields]
         self._every_field = frozenset(fields)
+        self._by_name = kind == SAMPLE and self._every_field <= sample_values(example).keys()
         self.mixing = ""
         self._turns = Turns()
         self._turns_by_joint = TurnsByField()
@@ -106,6 +114,9 @@ class MessageReader:
             self.mixing = self._turns_by_joint.cause
             return stamp_ns, values
         self.mixing = self._turns.see(frame, stamp_ns)
+        if self._by_name:  # each message's own, since the next bag may have another order
+            named = sample_values(message)
+            return stamp_ns, [named.get(name, math.nan) for name in self.fields]
         found = (value_at(message, path) for path in self._paths)
         return stamp_ns, [math.nan if value is None else float(value) for value in found]
 

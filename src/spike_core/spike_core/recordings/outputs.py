@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from spike_core.recordings.bag_types import SAMPLE, SEGMENT, TEACH
+from spike_core.recordings.bag_types import SEGMENT, TEACH
+from spike_core.recordings.fields import SAMPLE
 from spike_core.recordings.sensors import is_sensor
 
 SPIKES = "spike_msgs/msg/Spikes"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spike_core.base.errors import SpikeError, listing
-from spike_core.recordings.bag_types import SAMPLE, SEGMENT, TEACH, standard_types
+from spike_core.recordings.bag_types import SEGMENT, TEACH, standard_types
 from spike_core.recordings.channels import (
     IMU_FIELDS,
     by_topic,
@@ -15,7 +15,7 @@ from spike_core.recordings.channels import (
     match_channels,
     split_channel,
 )
-from spike_core.recordings.fields import IMU
+from spike_core.recordings.fields import IMU, NAMES_MARK, SAMPLE
 from spike_core.recordings.recording import SECOND, Recording, Series
 
 _BETWEEN_STREAMS_NS = 10 * SECOND  # a jump to the encoder, which therefore starts afresh
@@ -31,17 +31,20 @@ class _Route(NamedTuple):
     topic: str
     kind: str
     columns: list[int]  # of a series, in the message's order
+    names: Sequence[str] = ()  # of a Sample's numbers
 
 
 class Playback:
     """Segments follow each other with no gap. Each stream starts after a jump in time."""
 
     def __init__(self, recordings: Sequence[Recording], channels: Sequence[str] = ()) -> None:
-        """An array has no names, so its numbers go out in the order of `channels`, if given."""
+        """A Sample's numbers go out in the order of a model's `channels`, if those are given."""
         self._recordings, self._store = recordings, standard_types()
-        carried = by_topic(_in_order(recordings[0].channels, channels))
+        first = _wanted_first(recordings[0].channels, channels)
+        carried = by_topic(list(dict.fromkeys([*first, *recordings[0].channels])))
         layouts = {series.channels: one.name for one in recordings for series in one.series}
         self._routes = {own: _route(own, carried, name) for own, name in layouts.items()}
+        self._named = bool(first or not channels)  # else the order is all that can fit the model
         self.sensors = {route.topic: route.kind for route in self._routes.values()}
         self.topics = {**self.sensors, "teach": TEACH}
         if any(recording.segments for recording in recordings):
@@ -71,7 +74,10 @@ class Playback:
         return iter(sorted(events))
 
     def _samples(self, series: Series, shift: int) -> Iterator[Event]:
-        topic, kind, columns = self._routes[series.channels]
+        topic, kind, columns, names = self._routes[series.channels]
+        frame = "sensor"
+        if self._named and not is_unnamed(names):
+            frame += NAMES_MARK + ":".join(names)
         # The column after the last is the zeros of the vector that half an IMU lacks.
         samples = np.pad(series.samples.astype(np.float64), ((0, 0), (0, 1))).take(columns, axis=1)
         types = self._store.types
@@ -79,7 +85,7 @@ class Playback:
         # By the message's definition, a covariance that starts with -1 means no orientation.
         orientation = types["geometry_msgs/msg/Quaternion"](0.0, 0.0, 0.0, 1.0), -np.eye(1, 9)[0]
         for time_ns, row in zip((series.times_ns + shift).tolist(), samples, strict=True):
-            header = types["std_msgs/msg/Header"](self._time(time_ns), "sensor")
+            header = types["std_msgs/msg/Header"](self._time(time_ns), frame)
             body = (
                 (*orientation, vector(*row[3:]), unknown, vector(*row[:3]), unknown)
                 if kind == IMU
@@ -94,15 +100,14 @@ class Playback:
         return bytes(self._store.serialize_cdr(self._store.types[kind](*fields), kind))
 
 
-def _in_order(offered: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    """A model's channels come first. If it has none of their names, the order is all there is."""
+def _wanted_first(offered: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """The offered channels that a model takes, in its order. Empty if it has none of the names."""
     try:
-        first = [offered[place] for place in match_channels(wanted, offered)]
+        return [offered[place] for place in match_channels(wanted, offered)]
     except SpikeError:
         if set(_fields(wanted)) & set(_fields(offered)) and not is_unnamed(wanted):
             raise
-        first = []
-    return list(dict.fromkeys([*first, *offered]))
+        return []
 
 
 def _route(channels: Sequence[str], carried: dict[str, list[str]], recording: str) -> _Route:
@@ -119,7 +124,7 @@ def _route(channels: Sequence[str], carried: dict[str, list[str]], recording: st
     if sorted(fields) == sorted(IMU_FIELDS):
         topic = "imu/data" if topic in ("", "imu") else topic
     elif not (is_split_imu and frozenset(fields) in vectors):
-        return _Route(topic or "samples", SAMPLE, columns)
+        return _Route(topic or "samples", SAMPLE, columns, fields)
     places = dict(zip(fields, columns, strict=True))
     return _Route(topic, IMU, [places.get(field, len(channels)) for field in IMU_FIELDS])
 

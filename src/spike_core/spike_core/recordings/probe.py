@@ -7,7 +7,7 @@ from typing import Any
 from spike_core.base.errors import SpikeError, listing
 from spike_core.recordings.channels import channel_name, split_channel, with_px4_names
 from spike_core.recordings.decoding import Decode, tolerant
-from spike_core.recordings.fields import JOINT_STATE, choose_fields, field_names
+from spike_core.recordings.fields import JOINT_STATE, NAMES_MARK, choose_fields, field_names
 from spike_core.recordings.messages import JointLayouts, MessageReader, frame_of, stamp_of
 from spike_core.timing.rates import ENOUGH_NS, ENOUGH_SAMPLES
 from spike_core.timing.units import NO_STAMP, SECOND
@@ -59,7 +59,7 @@ class Probe:
         return max(last[0] - first[0], 0 if NO_STAMP in stamps else stamps[1] - stamps[0])
 
     def frame_id(self) -> str:
-        return frame_of(self._decode(self.messages[0][1]))
+        return frame_of(self._decode(self.messages[0][1])).partition(NAMES_MARK)[0]
 
     def channels(self, paths: Sequence[str], wanted: Sequence[str]) -> list[str]:
         """What this topic offers. If `wanted` names its channels outright, just those."""
