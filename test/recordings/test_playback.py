@@ -110,6 +110,12 @@ def test_a_samples_numbers_meet_a_model_by_name_if_it_has_names(
     assert play(table("speed", "current", "load"), wanted, tmp_path, topics) == expected
 
 
+def test_an_array_beside_a_sample_does_not_take_its_names_away(tmp_path):
+    both = Recording("run", (*run(motor=["speed", "load"]).series, arrays().series[1]))
+    wanted = ["motor:load", "motor:speed", "wheel:data.0"]
+    assert from_bag(both, wanted, tmp_path) == [9, 7, 7]
+
+
 def test_a_converted_table_with_other_columns_is_refused_unless_taken_by_place(tmp_path_factory):
     recording, wanted = table("speed", "current"), ["speed", "load"]
     with pytest.raises(SpikeError, match="needs load"):

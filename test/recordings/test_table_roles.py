@@ -331,6 +331,8 @@ def test_lines_that_are_no_rows_are_found_far_into_a_large_file(read, separator)
         ("Device: A7\nforce (N)\nSample count: 100", "force (N)"),
         ("force\n[N]", "force"),
         ("# force", "force"),
+        ("force\n-", "force"),
+        ("force\nabout 0.5", "force"),
         ("Left foot force", "Left foot force"),
         ("Exported 2024-03-05", "data.0"),
         ("Load cell test on the bench", "data.0"),
@@ -341,6 +343,15 @@ def test_a_title_above_a_single_column_is_not_its_name(read, above, channel):
     (recording,) = read(f"{above}\n{headless(A)}")
     assert recording.channels == (channel,)
     assert recording.series[0].samples[:, 0].tolist() == A.tolist()
+
+
+def test_a_single_column_may_end_in_a_separator(read):
+    assert read("Test,\nforce,\n" + headless(A).replace("\n", ",\n"))[0].channels == ("force",)
+
+
+def test_commas_between_thousands_are_blamed_and_not_the_other_columns(read):
+    with pytest.raises(SpikeError, match=r"'1,013\.25' in column p"):
+        read("time,p,n\n" + "".join(f'{t:.2f},"1,013.25","1,200"\n' for t in TIME))
 
 
 RECORDS = [{"t": t, "a": a} for t, a in zip(TIME.tolist(), A.tolist(), strict=True)]

@@ -112,7 +112,8 @@ def sample_values(message: Any) -> dict[str, float]:
 def _chosen_names(message: Any, paths: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """Empty where a Sample's numbers are asked for by their places, or have no names."""
     names = list(sample_values(message))
-    if not names or any(re.fullmatch(r"data\.[\d*]+", path) for path in (*paths, *wanted)):
+    numbered = [path for path in (*paths, *wanted) if re.fullmatch(r"data\.[\d*]+", path)]
+    if not names or (numbered and set(names).isdisjoint(paths if numbered[0] in paths else wanted)):
         return []
     chosen = []
     for path in paths or ["data"]:

@@ -21,7 +21,7 @@ _SEPARATORS = "\t;|, "  # in a tie, the comma is more likely a decimal mark
 # Loggers write these cells only where they have something to say.
 _OPTIONAL = re.compile(r"label|class|activity|event|mark|note|comment|annotation", re.IGNORECASE)
 # Above a single column, any line is as wide as a header.
-_TITLE = re.compile(r"[:=]\s*\S|\d[-./]\d+[-./]\d|(\w+\W+){3}\w")
+_TITLE = re.compile(r"[:=]\s*\S|\d[-.,/]\d|(\w+\W+){3}\w|^\W+$|!$")
 _UNIT = re.compile(r"|.*/.*|[%°].?|[mkuµh]?([VANgGmT]|Pa|Hz|Nm)|deg|rad|rpm|bar")
 
 Rows = dict[int, list[str]]  # the cells, by line number
@@ -71,17 +71,20 @@ def _find_layout(head: dict[int, str]) -> Layout:
     usual = [row for row in data.values() if (len(row), count_values(row)) == (width, values)]
     first = next(n for n, row in data.items() if _is_data(row, usual[-1]))
     above = {n: row for n, row in rows.items() if n < first}
-    header, names = _header(above, usual[-1]) if width > 1 else _only_name(above, head, separator)
+    header, names = _header(above, usual[-1]) if width > 1 else (0, [])
     counted = ["", *map(str, range(values))]
     if not names and width > 2 and data[first] in (counted[1:], counted[:-1]):
         header, names = first, [cell and f"data.{cell}" for cell in data[first]]  # pandas's own
-    if not header:
+    if header:
+        first = min((n for n in data if n > header), default=header + 1)
+    else:
         _refuse_misfit_header(above, head, width)
         first = min(n for n in data if n == first or (n + 1 == first and len(data[n]) == width))
-    elif width > 1:
-        first = min((n for n in data if n > header), default=header + 1)
-    cells = (cell for n, row in data.items() if n >= first for cell in row)
-    decimal = "," if any("," in cell and NUMBER.fullmatch(cell) for cell in cells) else "."
+        if all(_filled(row) == 1 for row in usual):
+            header, names = _only_name({n: head[n] for n in above}, separator)
+    cells = [cell for n, row in data.items() if n >= first for cell in row if "," in cell]
+    thousands = any(re.search(r"\d,\d{3}\.\d", cell) for cell in cells)
+    decimal = "," if any(map(NUMBER.fullmatch, cells)) and not thousands else "."
     if decimal == "," and width == 2 and not names and not any(row[1] for row in usual):
         raise SpikeError(
             f"line {first} may be two numbers, or one with a decimal comma: "
@@ -158,14 +161,14 @@ def _header(above: Rows, usual: list[str]) -> tuple[int, list[str]]:
     return line, full[line]
 
 
-def _only_name(above: Rows, head: dict[int, str], separator: str) -> tuple[int, list[str]]:
+def _only_name(above: dict[int, str], separator: str) -> tuple[int, list[str]]:
     """For a single column: the last line that is neither a title nor a unit under a name."""
-    rows = {n: _split(head[n], separator.strip() or "\t") for n in above}  # a name may hold spaces
-    texts = {n: row[0] for n, row in rows.items() if len(row) == 1}
+    rows = {n: _split(line, separator.strip() or "\t") for n, line in above.items()}
+    texts = {n: row[0] for n, row in rows.items() if _filled(row) == 1}
     bare = {n: re.sub(r"[(\[].*?[)\]]", "", text).strip() for n, text in texts.items()}
     lines = [n for n in bare if not _TITLE.search(bare[n])]
     lines = [n for n in lines if not (n - 1 in lines and _UNIT.fullmatch(bare[n]))]
-    lines = [n for n in lines if not (COMMENT.match(head[n]) and " " in bare[n])]
+    lines = [n for n in lines if not (COMMENT.match(above[n]) and " " in bare[n])]
     return (lines[-1], [texts[lines[-1]]]) if lines else (0, [])
 
 
