@@ -13,7 +13,7 @@ from support import ROOT
 CORE = ROOT / "src" / "spike_core" / "spike_core"
 LAYERS = """
     base timing recordings sampling neurons encoders network learning formats baselines runtime
-    session reports cli
+    session reports export cli
 """
 PACKAGES = ["spike_core", "spike_node_base", "snn_classifier_ros", "spike_encoder_ros"]
 

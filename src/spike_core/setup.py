@@ -1,15 +1,18 @@
 from setuptools import find_packages, setup
 
+C_FILES = ["c/*", "c/extras/*", "c/extras/mps2/*"]
+
 setup(
     name="spike_core",
     version="0.1.0",
     description="Spike encoders and spiking networks that learn online.",
     license="Apache-2.0",
     packages=find_packages(),
-    package_data={"spike_core": ["py.typed"]},
+    package_data={"spike_core": ["py.typed"], "spike_core.export": C_FILES},
     python_requires=">=3.10",
     install_requires=[
         "backports.zstd;python_version<'3.14'",
+        "cobs>=1.2",
         "coverage>=7.6.1",  # Numba imports it if it is there, and fails on an older one
         "lz4",
         "matplotlib>=3.5",

@@ -7,6 +7,7 @@ import pytest
 
 from spike_core import Pipeline, SpikeError, load_model, save_model, train
 from spike_core.base.settings import ENCODERS, EncoderSettings, HardwareSettings, NetworkSettings
+from spike_core.export.exported import export
 from spike_core.formats.model_file import (
     HEADER,
     frontend_from_bytes,
@@ -22,6 +23,7 @@ KINDS = [
     {"encoder": "population"},
     {"encoder": "rate"},
 ]
+EXPORTED = ("chip.spike", "link.spike")
 
 
 def small(**values):
@@ -151,8 +153,11 @@ def test_the_schema_of_format_2(path, monkeypatch):
     """If this fails, saved models no longer open: raise VERSION and add a migration."""
     monkeypatch.setattr("spike_core.learning.memory.CAPACITY", 5)  # which gives a base
     lines = set()
-    for values in KINDS:
-        save_model(small(**values), path)
+    models = [small(**values) for values in KINDS]
+    exports = [export(model) for model in models[:2]]
+    files = [*map(model_to_bytes, models), *(e.files()[name] for e in exports for name in EXPORTED)]
+    for data in files:
+        path.write_bytes(data)
         for name, parent, key in leaves(json.loads(zipfile.Path(path, HEADER).read_text())):
             kind = type(parent[key]).__name__
             if key == "array":

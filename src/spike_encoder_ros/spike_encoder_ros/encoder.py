@@ -12,6 +12,7 @@ from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.base.settings import EncoderSettings, HardwareSettings
 from spike_core.encoders.frontend import Frontend
+from spike_core.encoders.integer import FIXED, IntegerEncoder
 from spike_core.formats.model_file import load_model
 from spike_core.recordings.channels import split_channel
 from spike_core.recordings.messages import nanoseconds
@@ -180,6 +181,11 @@ class EncoderNode(SpikeNode):
     def check_change(self, name: str, value: Any) -> None:
         if self._frozen:
             raise SpikeError(f"{name} cannot change: the model is frozen")
+        encoder = self._encoding and self._encoding.device.frontend.encoder
+        if isinstance(encoder, IntegerEncoder) and value != getattr(
+            HardwareSettings(), name, value
+        ):
+            raise SpikeError(FIXED)
 
     def _on_hardware(self, hardware: HardwareSettings) -> None:
         self._hardware = hardware

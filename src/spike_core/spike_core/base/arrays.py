@@ -35,3 +35,16 @@ def aligned(array: Array) -> Array:
 
 def log_uniform(rng: np.random.Generator, low: float, high: float, size: int) -> Array:
     return np.exp(rng.uniform(np.log(low), np.log(high), size))
+
+
+def expect_integers(
+    name: str, array: Array, limit: int, *shape: int, low: int | None = None
+) -> None:
+    """Refuse all but int64 from `low`, or from -`limit`, to `limit`."""
+    expect(name, array, *shape, dtype=np.int64)
+    if ((array < (-limit if low is None else low)) | (array > limit)).any():
+        raise SpikeError(f"{name} is out of range")
+
+
+def rounded(values: Any) -> Array:
+    return np.asarray(np.rint(values), np.int64)

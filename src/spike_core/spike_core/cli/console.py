@@ -12,6 +12,8 @@ from spike_core.base.config import checked, parse_assignments, read_config
 from spike_core.base.errors import SpikeError, listing, printable
 from spike_core.base.schema import Settings
 from spike_core.base.settings import HardwareSettings, LabelSettings
+from spike_core.export.chip import ChipClassifier
+from spike_core.export.chip_file import load_chip
 from spike_core.formats.model_file import load_model
 from spike_core.learning.learner import Progress, quiet
 from spike_core.learning.model import Model
@@ -47,6 +49,14 @@ def open_model(path: Path, sets: Sequence[str] | None) -> tuple[Model, LabelSett
     frontend = replace(model.frontend, hardware=model.frontend.hardware.updated(values))
     model = replace(model, frontend=frontend, settings=model.settings.updated(values))
     return model, LabelSettings().updated(values)
+
+
+def open_twin(path: Path, sets: Sequence[str] | None) -> ChipClassifier | None:
+    """The integer classifier, if the file is an exported chip."""
+    chip = load_chip(path)
+    if chip and sets:
+        raise SpikeError(f"{path} is exactly what is flashed: give --set to `spike export` instead")
+    return ChipClassifier(chip) if chip else None
 
 
 def open_data(

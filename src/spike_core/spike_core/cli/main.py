@@ -105,6 +105,39 @@ def rename(
 
 
 @command()
+def export(
+    model: o.ModelPath,
+    reading: Reading,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A folder.")],
+    data: Annotated[
+        Path | None, typer.Option(help="Labelled data on which to measure the accuracy lost.")
+    ] = None,
+    scale: Annotated[
+        str,
+        typer.Option(
+            metavar="UNITS",
+            help="What a raw count is worth: one number, or one per channel with commas between.",
+        ),
+    ] = "",
+    name: Annotated[str, typer.Option(help="NAME_model starts every name in C.")] = "spike",
+    hidden: Annotated[
+        int | None, typer.Option(min=0, help="The most hidden neurons to keep on the chip.")
+    ] = None,
+    link_bytes: Annotated[
+        float | None,
+        typer.Option(min=1, help="Per second. Unset is a tenth of the float32 samples' bytes."),
+    ] = None,
+    sets: o.Sets = None,
+    as_json: o.Json = False,
+) -> None:
+    """Write a model as C for a microcontroller."""
+    from spike_core.cli import export as commands
+
+    choices = commands.Choices(name, scale, hidden, link_bytes)
+    commands.run(model, output, data, reading, choices, sets, as_json)
+
+
+@command()
 def history(name: o.HistoryName = "", model_dir: o.ModelDir = "") -> None:
     """List the states that classifier nodes have kept: when, and from which lessons."""
     from spike_core.cli import history as commands

@@ -6,7 +6,7 @@ from typing import Any
 
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.files import atomic_write
-from spike_core.cli.console import note, open_data, open_model, progress_bars, show
+from spike_core.cli.console import note, open_data, open_model, open_twin, progress_bars, show
 from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning import training
 from spike_core.learning.model import Model
@@ -58,13 +58,13 @@ def evaluate(
     model, settings = open_model(path, sets)
     recordings = open_data(data, "TEST", reading, model, labelled=True)
     with progress_bars() as progress:
-        result = evaluation.evaluate(model, recordings, settings, progress)
+        result = evaluation.evaluate(model, recordings, settings, progress, open_twin(path, sets))
     if strangers := result.classes[len(model.classes) :]:
         note(f"The model does not know {listing(strangers)}, which count as mistakes.")
     figures = result.summary() | {"model_bytes": path.stat().st_size}
     if result.segments:
         figures["accuracy_without_segment_marks"] = evaluation.accuracy_without_marks(
-            model, recordings
+            model, recordings, open_twin(path, sets)
         )
     if report:
         from spike_core.reports.page import render_page
@@ -109,7 +109,8 @@ def rename(path: Path, old: str, new: str, output: Path) -> None:
 
 def classify(path: Path, data: Path, reading: Reading, sets: list[str] | None) -> None:
     model, settings = open_model(path, sets)
-    labels = offline.classify(model, open_data(data, "TEST", reading, model), settings)
+    recordings = open_data(data, "TEST", reading, model)
+    labels = offline.classify(model, recordings, settings, open_twin(path, sets))
     write_timeline(sys.stdout, model.classes, labels)
 
 

@@ -9,6 +9,7 @@ from spike_core.base.arrays import Array, aligned, f32
 from spike_core.base.errors import SpikeError
 from spike_core.encoders.encoder import Encoder
 from spike_core.encoders.frontend import Frontend, standardise
+from spike_core.encoders.integer import IntegerEncoder
 
 
 class Device:
@@ -24,7 +25,8 @@ class Device:
     def load(self, frontend: Frontend) -> None:
         """Take another revision of the same front end, and keep running."""
         self.frontend = frontend
-        self._encoder = _on_hardware(frontend)
+        self._encoder = on_hardware(frontend)
+        self._scales_itself = isinstance(self._encoder, IntegerEncoder)
         self._resting[0] = self._state[0] = frontend.hardware.threshold_scale
 
     def reset(self) -> None:
@@ -42,7 +44,7 @@ class Device:
         if not standardise(samples, self.frontend.norm, self._skip_at, ticks, spikes):
             raise SpikeError("a sample is NaN or infinite")
         if not self._noise_size:
-            self._encoder.run(ticks, self._state, spikes)
+            self._encoder.run(samples if self._scales_itself else ticks, self._state, spikes)
             return spikes
         for t in range(len(ticks)):
             noise = self._noise.normal(1, self._noise_size, self._state.shape[1])
@@ -67,7 +69,7 @@ class Device:
         self._spikes = np.empty((ticks, self.frontend.neurons), np.uint8)
 
 
-def _on_hardware(frontend: Frontend) -> Encoder:
+def on_hardware(frontend: Frontend) -> Encoder:
     mismatch, bits = frontend.hardware.weight_mismatch, frontend.hardware.weight_bits
     if not mismatch and not bits:
         return frontend.encoder

@@ -16,6 +16,7 @@ from spike_core.base.jit import kernel
 from spike_core.base.settings import EncoderSettings, HardwareSettings
 from spike_core.encoders.codes import Code
 from spike_core.encoders.encoder import Builder, Calibration, Encoder
+from spike_core.encoders.integer import FIXED, IntegerEncoder
 from spike_core.encoders.population import Population
 from spike_core.encoders.reservoir import Reservoir
 from spike_core.encoders.resonator_levels import build_resonators
@@ -71,6 +72,11 @@ class Frontend:
         fits = self.encoder.shape[0] == len(self.channels) and self.norm[1].min() > 0
         if not fits or self.window < 1 or self.tick_rate < 1e-3:
             raise SpikeError("the encoder does not fit its channels, window or tick rate")
+        if isinstance(self.encoder, IntegerEncoder):
+            if self.hardware != HardwareSettings():
+                raise SpikeError(FIXED)
+            if self.encoder.lines != self.neurons or self.learns:
+                raise SpikeError("the integer encoder does not fit its settings")
 
     @cached_property
     def identity(self) -> int:

@@ -6,10 +6,12 @@ from spike_core.base.settings import EncoderSettings, HardwareSettings
 from spike_core.encoders.codes import Code
 from spike_core.encoders.encoder import Encoder
 from spike_core.encoders.frontend import Frontend
+from spike_core.encoders.integer import IntegerEncoder
 from spike_core.encoders.population import Population
 from spike_core.encoders.reservoir import Reservoir
 from spike_core.encoders.resonator import Resonators
 from spike_core.formats.archive import Tree, count, flag, names
+from spike_core.formats.integer_schema import read_integer, write_integer
 from spike_core.formats.layer_schema import read_layers, read_moments, write_layers, write_moments
 from spike_core.formats.settings_schema import read_settings, write_settings
 
@@ -73,6 +75,8 @@ def _write_neurons(encoder: Encoder) -> Tree:
             "layers": write_layers(encoder.layers),
             "optimizer": write_moments(encoder.layers, encoder.moments),
         }
+    if isinstance(encoder, IntegerEncoder):
+        return {"kind": "integer", **write_integer(encoder)}
     assert isinstance(encoder, Code)
     return {
         "kind": "code",
@@ -107,6 +111,8 @@ def _read_neurons(tree: Tree) -> Encoder:
         )
     if tree["kind"] == "population":
         return Population(read_layers(tree["layers"]), read_moments(tree["optimizer"]))
+    if tree["kind"] == "integer":
+        return read_integer(tree)
     if tree["kind"] == "code":
         return Code(tree["code"], count(tree["channels"]), count(tree["slots"]))
     raise ValueError(f"there is no kind of encoder {tree['kind']!r}")

@@ -28,7 +28,7 @@ __all__ = [
 
 VERSION = 2
 
-Part = TypeVar("Part", Model, Frontend)
+Part = TypeVar("Part")
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
@@ -42,9 +42,13 @@ def save_model(model: Model, path: str | Path) -> None:
 
 
 def load_model(path: str | Path) -> Model:
+    return load_part(path, "model", read_model)
+
+
+def load_part(path: str | Path, key: str, read: Callable[[Tree], Part]) -> Part:
     try:
         with open(path, "rb") as file:
-            return _read(file, "model", read_model)
+            return _read(file, key, read)
     except OSError as error:
         raise SpikeError(f"{path}: {error.strerror}") from error
     except SpikeError as error:

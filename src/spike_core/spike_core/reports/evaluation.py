@@ -13,7 +13,7 @@ from spike_core.learning.learner import Progress, quiet
 from spike_core.learning.model import Model
 from spike_core.network.decision import Status
 from spike_core.recordings.recording import SECOND, Recording
-from spike_core.runtime.classifier import Classifier
+from spike_core.runtime.classifier import Classifier, Labeller
 from spike_core.runtime.encoding import Encoding
 from spike_core.runtime.offline import encode
 from spike_core.sampling.grid import lay_on_grid
@@ -105,13 +105,15 @@ def evaluate(
     recordings: Sequence[Recording],
     settings: LabelSettings | None = None,
     progress: Progress = quiet,
+    classifier: Labeller | None = None,
 ) -> Evaluation:
     """Segments are scored by their final label, and streams at every labelled tick."""
     named = sorted({i.label for recording in recordings for i in recording.intervals})
     classes = tuple(dict.fromkeys((*model.classes, *named)))
     index = {"": -1} | {name: k for k, name in enumerate(classes)}
     segments, period = any(r.segments for r in recordings), model.frontend.period_ns
-    encoding, classifier = Encoding(model.frontend), Classifier(model, settings or LabelSettings())
+    encoding = Encoding(model.frontend)
+    classifier = classifier or Classifier(model, settings or LabelSettings())
     parts, spikes, ticks, measured, operations = [], 0, 0, 0, 0.0
     for number, recording in enumerate(recordings):
         for block in encode(encoding, recording):
@@ -140,7 +142,9 @@ def evaluate(
     return Evaluation(classes, table, period, segments, spikes / ticks, operations / measured)
 
 
-def accuracy_without_marks(model: Model, recordings: Sequence[Recording]) -> float:
+def accuracy_without_marks(
+    model: Model, recordings: Sequence[Recording], classifier: Labeller | None = None
+) -> float:
     """The same segments, shuffled and back to back with no reset, each scored at its last tick."""
     cuts = [
         (run.samples[first:stop], label)
@@ -148,7 +152,8 @@ def accuracy_without_marks(model: Model, recordings: Sequence[Recording]) -> flo
         for run in joined(lay_on_grid(recording, model.frontend.channels, model.frontend.tick_rate))
         for first, stop, label in run.spans(recording.labelled_segments())
     ]
-    encoding, classifier = Encoding(model.frontend), Classifier(model, LabelSettings())
+    encoding = Encoding(model.frontend)
+    classifier = classifier or Classifier(model, LabelSettings())
     tick = right = 0
     for number in np.random.default_rng(0).permutation(len(cuts)):
         samples, truth = cuts[number]

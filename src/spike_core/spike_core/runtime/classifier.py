@@ -1,5 +1,7 @@
 """The running classifier: blocks of spikes in, labels out."""
 
+from typing import Protocol
+
 import numpy as np
 
 from spike_core.base.arrays import f32
@@ -11,6 +13,12 @@ from spike_core.runtime.block import Block
 
 _OK, _UNKNOWN, _STALE = Status.OK, Status.UNKNOWN, Status.STALE
 _new = tuple.__new__  # in half the time of a named tuple's own constructor
+
+
+class Labeller(Protocol):
+    """A `Classifier`, or the integer twin of one that was exported."""
+
+    def process(self, block: Block) -> list[Label]: ...
 
 
 class Classifier:

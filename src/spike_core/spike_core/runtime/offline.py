@@ -12,7 +12,7 @@ from spike_core.learning.model import Model
 from spike_core.network.decision import Label
 from spike_core.recordings.recording import Recording
 from spike_core.runtime.block import Block
-from spike_core.runtime.classifier import Classifier
+from spike_core.runtime.classifier import Classifier, Labeller
 from spike_core.runtime.cold_start import ColdStart
 from spike_core.runtime.encoding import Encoding
 from spike_core.sampling.grid import lay_on_grid, sensor_rate
@@ -49,11 +49,15 @@ def encode(encoding: Encoding, recording: Recording) -> Iterator[Block]:
 
 
 def classify(
-    model: Model, recordings: Sequence[Recording], settings: LabelSettings | None = None
+    model: Model,
+    recordings: Sequence[Recording],
+    settings: LabelSettings | None = None,
+    classifier: Labeller | None = None,
 ) -> Iterator[tuple[str, Label]]:
     """Each label, with its recording's name. Wrong channels are refused before the first."""
     for recording in recordings:
         next(lay_on_grid(recording, model.frontend.channels, model.frontend.tick_rate))
-    encoding, classifier = Encoding(model.frontend), Classifier(model, settings or LabelSettings())
+    encoding = Encoding(model.frontend)
+    classifier = classifier or Classifier(model, settings or LabelSettings())
     blocks = ((r.name, block) for r in recordings for block in encode(encoding, r))
     return ((name, label) for name, block in blocks for label in classifier.process(block))

@@ -1,0 +1,77 @@
+/* ---- Pooling: each line's spikes become one mean rate, or three ----
+ *
+ * The pooled lines are ROOTS of the encoder's, and then the last hidden layer's neurons.
+ */
+
+#define ROOTS $roots
+#define ORDERED $ordered
+#define ONE UINT32_C(32768)        /* of a gain */
+#define FULL_RATE UINT32_C(65535)  /* a spike on every tick */
+#define OLDEST (UINT32_C(1) << 24) /* ticks */
+#define LEAST_SEGMENT_GAIN 32u     /* below this, rounding would wear the rates away */
+
+/* The weight of a new batch of ticks in a stream. */
+static const uint16_t leaks[SPIKE_MODEL_POOLS][SPIKE_MODEL_POOLED] = $leaks;
+
+INLINE uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Moves a mean towards a new value. Both have 16 bits. */
+INLINE uint16_t towards(uint16_t mean, uint32_t value, uint32_t gain)
+{
+    return (uint16_t)(mean + ((((int32_t)value - mean) * (int32_t)gain) >> 15));
+}
+
+static void count_spikes(spike_model_classifier *state, const uint8_t *spikes)
+{
+    uint8_t *tally = state->tally;
+    for (int32_t n = 0; n < ROOTS; n++) tally[n] = (uint8_t)(tally[n] + spikes[n]);
+#if SPIKE_MODEL_HIDDEN
+    for (int32_t n = ROOTS; n < SPIKE_MODEL_POOLED; n++)
+        tally[n] = (uint8_t)(tally[n] + state->fired[SPIKE_MODEL_HIDDEN - SPIKE_MODEL_POOLED + n]);
+#endif
+    state->waiting++;
+}
+
+#if SPIKE_MODEL_POOLS == 3
+/* The early, middle and late parts of a segment. Each batch moves weight from late to early. */
+static void pool_in_order(spike_model_classifier *state, uint32_t per_spike, uint32_t g)
+{
+    uint32_t k = ONE - g, kg = k * g >> 15, kk = k * k >> 15;
+    uint32_t kgg = kg * g >> 15, kkg = kk * g >> 14, kkk = kk * k >> 15;
+    for (int32_t n = 0; n < SPIKE_MODEL_POOLED; n++) {
+        uint32_t fresh = state->tally[n] * per_spike;
+        uint32_t early = state->rates[0][n], middle = state->rates[1][n], late = state->rates[2][n];
+        early = k * early + kg * middle + kgg * late + (g - kg - kgg) * fresh;
+        middle = kk * middle + kkg * late + (ONE - kk - kkg) * fresh;
+        late = kkk * late + (ONE - kkk) * fresh;
+        state->rates[0][n] = (uint16_t)(early >> 15);
+        state->rates[1][n] = (uint16_t)(middle >> 15);
+        state->rates[2][n] = (uint16_t)(late >> 15);
+    }
+}
+#endif
+
+/* Takes in the ticks that wait. Returns their weight in a plain mean of all the ticks. */
+static uint32_t pool(spike_model_classifier *state)
+{
+    uint32_t age = state->age + state->waiting;
+    state->age = age < OLDEST ? age : OLDEST;
+    uint32_t young = state->waiting * ONE / state->age, per_spike = FULL_RATE / state->waiting;
+    uint32_t g = larger(young, state->in_segment ? LEAST_SEGMENT_GAIN : leaks[0][0]);
+#if SPIKE_MODEL_POOLS == 3
+    if (state->in_segment || ORDERED)
+        pool_in_order(state, per_spike, g);
+    else
+#endif
+        for (int p = 0; p < SPIKE_MODEL_POOLS; p++)
+            for (int32_t n = 0; n < SPIKE_MODEL_POOLED; n++) {
+                uint32_t gain = state->in_segment ? g : larger(young, leaks[p][n]);
+                state->rates[p][n] = towards(state->rates[p][n], state->tally[n] * per_spike, gain);
+            }
+    clear(state->tally, sizeof state->tally);
+    state->waiting = 0;
+    return young;
+}

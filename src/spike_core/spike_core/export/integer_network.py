@@ -1,0 +1,89 @@
+"""Rounding a network to integers."""
+
+import math
+
+import numpy as np
+
+from spike_core.base.arrays import Array, rounded
+from spike_core.base.settings import LabelSettings
+from spike_core.encoders.integer_lif import MOST_CURRENT, THRESHOLD
+from spike_core.export import tables
+from spike_core.export.flat import Flat, FlatLayer, flattened
+from spike_core.export.pruning import pruned
+from spike_core.export.remembered import remembered
+from spike_core.export.tables import FULL_RATE, MOST_SCALE, MOST_WEIGHT, ONE, IntegerNetwork
+from spike_core.learning.model import Model
+from spike_core.network.pooled import PooledNetwork
+
+_KEPT_NEURONS = 32
+_BATCHES_PER_WINDOW = 24  # so a batch is a third of the shortest pool
+_LEAST_SHIFT = 8
+
+
+def integer_network(model: Model, settings: LabelSettings, hidden: int | None) -> IntegerNetwork:
+    """`hidden` is the most hidden neurons to keep, or None for the usual number."""
+    frontend, flat = model.frontend, _small_enough(model, hidden)
+    batch = int(np.clip(frontend.window // _BATCHES_PER_WINDOW, 1, tables.MOST_BATCH))
+    smoothing_s = settings.smoothing
+    smoothed_ticks = frontend.window / 10 if smoothing_s < 0 else smoothing_s * frontend.tick_rate
+    return IntegerNetwork(
+        layers=_layers(flat.layers, frontend.neurons),
+        pools=tables.Pools(batch, flat.roots, flat.ordered, _per_batch(flat.leaks, batch)),
+        readout=_readout(flat),
+        decision=tables.Decision(
+            smoothing=int(_per_batch(np.array(1 / (1 + smoothed_ticks)), batch)),
+            min_confidence=math.ceil(settings.min_confidence * ONE),
+        ),
+    )
+
+
+def _small_enough(model: Model, hidden: int | None) -> Flat:
+    """Behind an encoder that was not fitted to the task, the hidden layer has too much to do."""
+    flat, network = flattened(model.learner), model.learner.network
+    built = model.frontend.settings
+    if hidden is None and built.encoder == "resonator" and built.fit != "random":
+        hidden = _KEPT_NEURONS
+    if not isinstance(network, PooledNetwork) or not flat.layers:
+        return flat
+    if hidden is None or hidden >= network.hidden.neurons:
+        return flat
+    examples = remembered(model.learner)
+    return pruned(flat, network, examples, hidden) if examples else flat
+
+
+def _per_batch(leaks: Array, batch: int) -> Array:
+    return np.maximum(rounded((1 - (1 - leaks.astype(float)) ** batch) * ONE), 1)
+
+
+def _layers(layers: list[FlatLayer], lines: int) -> tables.Layers:
+    def joined(parts: list[Array]) -> Array:
+        return rounded(np.concatenate([[], *(part.ravel() for part in parts)]))
+
+    largest = [np.abs(layer.weights).max(axis=0) * THRESHOLD for layer in layers]
+    gains = [np.clip(np.ceil(size / MOST_WEIGHT), 1, 2**16 - 1) for size in largest]
+    weights = [layer.weights * THRESHOLD / gain for layer, gain in zip(layers, gains, strict=True)]
+    inputs = len(layers[0].weights) if layers else lines
+    return tables.Layers(
+        sizes=np.array([inputs, *(len(layer.bias) for layer in layers)], np.int64),
+        weights=joined(weights).clip(-MOST_WEIGHT, MOST_WEIGHT),
+        gain=joined(gains),
+        bias=joined([layer.bias * THRESHOLD for layer in layers]).clip(-MOST_CURRENT, MOST_CURRENT),
+        alpha=joined([layer.alpha * ONE for layer in layers]).clip(0, ONE),
+    )
+
+
+def _readout(flat: Flat) -> tables.Readout:
+    """Each rate has a scale and each class a gain, so that weights of one byte are enough."""
+    in_logits = 2**tables.LOGIT_BITS / math.log(2)
+    exact = flat.weights * in_logits
+    sizes = np.abs(exact).max(axis=2)
+    scale = np.maximum(np.ceil(sizes / (sizes.max() + 1e-9) * MOST_SCALE), 1)
+    steps = np.abs(exact / scale[:, :, None]).max(axis=(0, 1)) / MOST_WEIGHT + 1e-12
+    weights = rounded(exact / scale[:, :, None] / steps)
+    excess = tables.largest_scores(rounded(scale), weights).max() // tables.MOST_SCORE
+    shift = max(int(excess).bit_length(), _LEAST_SHIFT)
+    gain = rounded(steps * 2.0 ** (shift + tables.GAIN_BITS) / FULL_RATE)
+    # What the rounding changes for a usual input is taken back in the bias.
+    actual = weights * scale[:, :, None] * gain * FULL_RATE / 2.0 ** (shift + tables.GAIN_BITS)
+    bias = flat.bias * in_logits + np.tensordot(flat.usual, exact - actual)
+    return tables.Readout(rounded(scale), shift, weights, gain, rounded(bias))
