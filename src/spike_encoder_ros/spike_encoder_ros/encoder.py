@@ -118,7 +118,9 @@ class EncoderNode(SpikeNode):
         else:
             yield from self._inputs.health()
         if not self._encoding:
-            yield Health("spikes", WARN, "not calibrated yet")
+            zeros = self._cold and 0 < self._cold.zeros == self._cold.seen
+            why = ": every channel has been 0 so far" if zeros else ""
+            yield Health("spikes", WARN, f"not calibrated yet{why}")
             return
         values = {
             "encoder": f"{self._encoding.device.frontend.identity:x}",

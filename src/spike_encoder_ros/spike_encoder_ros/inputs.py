@@ -11,6 +11,7 @@ from rclpy.serialization import deserialize_message
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.recordings.channels import split_channel
+from spike_core.recordings.corrections import Correction
 from spike_core.recordings.messages import LACKING
 from spike_core.recordings.selectors import expand_topics, has_wildcard, parse_selectors
 from spike_core.recordings.sensors import is_command, is_sensor, left_out
@@ -30,6 +31,8 @@ class Inputs:
         self, node: SpikeNode, settings: InputSettings, on_samples: Callable[[], None]
     ) -> None:
         self._node, self._settings, self._on_samples = node, settings, on_samples
+        for text in settings.corrections:
+            Correction.parse(text)  # refused now, and not once the sensor is heard
         self._namespace = node.get_namespace().rstrip("/")
         self.named = {
             self._resolve(t): paths for t, paths in parse_selectors(settings.topics).items()

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,12 +35,12 @@ def open_reel(settings: ReplaySettings, model_path: str) -> Reel:
         drop=settings.drop_columns,
         encoding=settings.text_encoding,
         msg=settings.msg,
+        keep_units=settings.keep_units,
     )
     if model_path:
         from spike_core.formats.model_file import load_model
 
-        frontend = load_model(model_path).frontend
-        reading = replace(reading, channels=frontend.channels, fallback_rate=frontend.tick_rate)
+        reading = load_model(model_path).frontend.reading(reading)
     if is_bag(path):
         return _bag_reel(path, reading.channels)
     playback = Playback(load_data(path, settings.split.upper(), reading), reading.channels)

@@ -55,6 +55,12 @@ class InputSettings(Settings):
         choices=("auto", "reliable", "best_effort"),
     )
     queue_depth: int = setting(5000, "Messages that may wait on each input.", 1, 100_000)
+    corrections: tuple[str, ...] = setting(
+        (),
+        "For a [changed sensor](trust.md#correcting-it): `CHANNELS scale FACTOR`, "
+        "`CHANNELS offset AMOUNT` or `rotate ROLL PITCH YAW`.",
+        item=str,
+    )
     calibration_s: float = setting(
         5.0, "With no model, the input watched before encoding.", 0.01, 60
     )
@@ -134,6 +140,7 @@ class ReplaySettings(Settings):
     )
     drop_columns: tuple[str, ...] = setting((), "Columns to leave out.", item=str)
     text_encoding: str = setting("", "Of text files that are not UTF-8.")
+    keep_units: bool = setting(False, "Do not convert the g or deg/s in a table's header.")
     wait_s: float = setting(30.0, "The longest wait for subscribers before playing.", 0, 3600)
     publish_clock: bool = setting(False, "Publish the data's time on `/clock`.")
 

@@ -64,8 +64,7 @@ def open_data(
 ) -> list[Recording]:
     """`labelled` data is taken the way that the model was trained: as segments, if it was."""
     if model is not None:
-        frontend = model.frontend
-        reading = replace(reading, channels=frontend.channels, fallback_rate=frontend.tick_rate)
+        reading = model.frontend.reading(reading)
     recordings = load_data(path, split, reading)
     if model is not None and model.segments and labelled:
         recordings = [recording.as_segments() for recording in recordings]

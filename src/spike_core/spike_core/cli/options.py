@@ -40,6 +40,17 @@ Segments = Annotated[
         "--segments", help="Take each labelled interval as a segment, not as part of a stream."
     ),
 ]
+KeepUnits = Annotated[
+    bool, typer.Option("--keep-units", help="Do not convert the g or deg/s in a table's header.")
+]
+Corrections = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="TEXT",
+        help="Such as 'angular_velocity scale 0.01745', 'linear_acceleration.z offset -0.2' "
+        "or 'rotate 0 0 90'. May be repeated.",
+    ),
+]
 Config = Annotated[
     Path | None, typer.Option(help="A ROS parameter file, such as config/paper.yaml.")
 ]
@@ -82,4 +93,6 @@ READING: dict[str, tuple[Any, Any]] = {
     "keep": _columns("A column that is a channel, whatever it looks like."),
     "drop": _columns("A column to leave out."),
     "encoding": _text("NAME", "Of text files that are not UTF-8, such as cp1252 or utf-16."),
+    "keep_units": (KeepUnits, False),
+    "correct": (Corrections, None),
 }

@@ -21,7 +21,9 @@ from spike_core.encoders.population import Population
 from spike_core.encoders.reservoir import Reservoir
 from spike_core.encoders.resonator_levels import build_resonators
 from spike_core.recordings.channels import typical_size, vector_of
+from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import period_ns
+from spike_core.sampling.wild import tamed
 
 BUILDERS: dict[str, Builder] = {
     "resonator": build_resonators,
@@ -63,6 +65,7 @@ class Frontend:
     encoder: Encoder
     origin: int  # its identity when it was built; stays the same while it adapts or is tuned
     revision: int = 0  # counts its adaptations and tunings
+    ros_units: bool = True  # false in format 1, whose tables were read in their own units
 
     def __post_init__(self) -> None:
         limits.require("channels", len(self.channels), limits.CHANNELS)
@@ -106,6 +109,13 @@ class Frontend:
     def learns(self) -> bool:
         return self.settings.encoder == "population-optimized"
 
+    def reading(self, asked: Reading) -> Reading:
+        """How data is read for this encoder."""
+        keep_units = asked.keep_units or not self.ros_units
+        return replace(
+            asked, channels=self.channels, fallback_rate=self.tick_rate, keep_units=keep_units
+        )
+
     def fixed(self) -> "Frontend":
         """The same encoder, as one that does not learn."""
         if not self.learns:
@@ -143,6 +153,7 @@ def calibrate(
     """Build a front end for input like `examples`, or for any input at all if `blind`."""
     limits.require("channels", len(channels), limits.CHANNELS)
     limits.require("ticks per window", window, limits.WINDOW_TICKS)
+    examples = tamed(examples, blind)
     norm = _blind_norm(examples, channels) if blind else _norm(examples)
     if settings.encoder == "resonator" and not blind:
         norm[0] = _resting_level(examples)

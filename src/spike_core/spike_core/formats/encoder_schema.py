@@ -27,6 +27,7 @@ def write_frontend(frontend: Frontend) -> Tree:
         "window_ticks": frontend.window,
         "origin": frontend.origin,
         "revision": frontend.revision,
+        "ros_units": frontend.ros_units,
         "neurons": _write_neurons(frontend.encoder),
     }
 
@@ -41,6 +42,7 @@ def read_frontend(tree: Tree) -> Frontend:
         encoder=_read_neurons(tree["neurons"]),
         origin=count(tree["origin"]),
         revision=count(tree["revision"]),
+        ros_units=flag(tree.get("ros_units", True)),
     )
 
 

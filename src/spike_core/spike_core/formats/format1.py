@@ -33,6 +33,7 @@ def _frontend(old: Tree) -> Tree:
         "channel_scale": scale,
         "window_ticks": old["window"],
         "origin": old["identity"],
+        "ros_units": False,
         "neurons": _neurons(old["encoder"]),
     }
 

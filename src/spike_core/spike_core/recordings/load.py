@@ -9,6 +9,7 @@ from pathlib import Path
 from spike_core.base.errors import SpikeError
 from spike_core.recordings.bag_folder import METADATA, is_bag_file, is_one_recording, may_be_a_class
 from spike_core.recordings.choosing import choose_columns
+from spike_core.recordings.corrections import corrected
 from spike_core.recordings.folders import class_folder, label_by_place, uneven_channels
 from spike_core.recordings.labels import apply_label_table
 from spike_core.recordings.npz import read_npz
@@ -39,6 +40,8 @@ def load_data(
     )
     if reading.labels and not _is_topic(reading.labels):
         recordings = _label(recordings, Path(reading.labels), reading)
+    with blaming(path):
+        recordings = [corrected(recording, reading.correct) for recording in recordings]
     return [recording.as_segments() for recording in recordings] if reading.segments else recordings
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError
+from spike_core.recordings.corrections import Correction
 from spike_core.recordings.recording import DEFAULT_RATE
 from spike_core.recordings.times import unit_ns
 
@@ -30,12 +31,16 @@ class Reading:
     label_times: str = ""  # a label table's times are on the "clock", or from the "start"
     label_unit: str = ""  # of those times
     msg: Sequence[str | Path] = ()  # .msg files, or folders of them, for types that a bag lacks
+    correct: Sequence[str] = ()  # such as "angular_velocity scale 0.01745" or "rotate 0 0 90"
+    keep_units: bool = False  # leave a table's g and deg/s as they are
 
     def __post_init__(self) -> None:
         if self.rate and not 1e-3 <= self.rate <= limits.TICK_RATE:
             raise SpikeError(
                 f"the rate must be from 0.001 to {limits.TICK_RATE:g}, not {self.rate}"
             )
+        for text in self.correct:
+            Correction.parse(text)
         unit_ns(self.time_unit)
         unit_ns(self.label_unit)
         if self.label_times not in ("", "clock", "start"):

@@ -22,6 +22,7 @@ from spike_core.recordings.labels import intervals_of_rows
 from spike_core.recordings.reading import Reading
 from spike_core.recordings.recording import SECOND, Recording, Series, period_ns
 from spike_core.recordings.roles import Roles, assign_roles
+from spike_core.recordings.units import unit_factors
 
 _RATE_IN_TITLE = re.compile(
     r"(?:sampl\w*|update)[ _]?(?:rate|freq\w*)\W+([1-9]\d{0,4}(?:\.\d+)?) ?Hz", re.IGNORECASE
@@ -36,6 +37,7 @@ def read_table(path: Path, reading: Reading) -> list[Recording]:
     roles = assign_roles(table.columns, reading)
     _settle_names(roles, is_named(table.columns))
     remarks = [*roles.remarks(), *table.remarks]
+    factors = {} if reading.keep_units else unit_factors(roles.channels, remarks)
     rate = reading.rate
     if not (rate or roles.clock) and (titled := _RATE_IN_TITLE.search(table.title)):
         rate = float(titled[1])
@@ -52,9 +54,8 @@ def read_table(path: Path, reading: Reading) -> list[Recording]:
     for number, run in enumerate(runs, 1):
         name = f"{path.name}#{number}" if len(runs) > 1 else path.name
         own = stamps[run] if roles.clock else stamps[run] - stamps[run.start]
-        recording = Recording(
-            name, tuple(_series(roles, run, own)), timed=bool(rate or roles.clock)
-        )
+        series = tuple(_series(roles, factors, run, own))
+        recording = Recording(name, series, timed=bool(rate or roles.clock))
         if labels is not None:
             whole = recording.series[0].times_ns  # with the times of a batch spread out
             times = whole if len(whole) == len(own) else own
@@ -87,12 +88,13 @@ def _restarts(stamps: Array) -> list[int]:
     return list(rows.tolist())
 
 
-def _series(roles: Roles, run: slice, stamps: Array) -> Iterator[Series]:
+def _series(roles: Roles, factors: dict[str, float], run: slice, stamps: Array) -> Iterator[Series]:
     """One for each topic. A topic has only the rows that it fills, and its own stamps if any."""
     for topic in dict.fromkeys(map(topic_of, roles.channels)):
         own = [column for column in roles.channels if topic_of(column) == topic]
         names = tuple(column.channel for column in own)
         samples = np.column_stack([column.values[run] for column in own])
+        samples *= [factors.get(name, 1.0) for name in names]
         if not topic:
             yield Series(names, samples, stamps, stamps)
             continue

@@ -6,6 +6,7 @@ from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.recordings.channels import require_order
+from spike_core.recordings.corrections import Corrector, correctors
 from spike_core.recordings.decoding import Decode
 from spike_core.recordings.fields import JOINT_STATE
 from spike_core.recordings.messages import UNDECODABLE, MessageReader
@@ -49,6 +50,7 @@ class Intake:
         self.sampler: Sampler | None = None
         self.rivalry: dict[str, str] = {}  # topics that the middleware shows to be mixed, and why
         self._readers: dict[str, tuple[int, MessageReader]] = {}
+        self._correctors: list[Corrector] = []  # for each of the readers, if there are corrections
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -90,7 +92,8 @@ class Intake:
                 return
             if reader.mixing or self.rivalry or source.mixed:
                 sampler.set_mixed(index, bool(self.mixing(topic)))
-            sampler.push(index, sample[0], arrival_ns, sample[1])
+            values = self._correctors[index](sample[1]) if self._correctors else sample[1]
+            sampler.push(index, sample[0], arrival_ns, values)
 
     def try_start(self, now_ns: int) -> str:
         """Start sampling, or say what is awaited. Raises if the topics can never do."""
@@ -145,9 +148,12 @@ class Intake:
         limits.require("samples per second", rate, limits.TICK_RATE)
         if not rate:
             raise SpikeError("the messages show no rate: set tick_rate")
+        read = {index: [offered[index][column] for column in own] for index, own in used.items()}
+        if self._settings.corrections:
+            self._correctors = correctors(self._settings.corrections, list(read.values()))
         self.channels, self.tick_rate = channels, rate
-        for place, (index, own) in enumerate(used.items()):
-            reader = probes[index].reader([offered[index][column] for column in own])
+        for place, (index, names) in enumerate(read.items()):
+            reader = probes[index].reader(names)
             self._readers[probes[index].topic] = place, reader
             self.frame_id = self.frame_id or probes[index].frame_id()
         kind = Holder if self._settings.clock == "node" else Sampler
