@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 
+from spike_core.export import frames
 from spike_core.export.folder import write_folder
 
 TOOLS = ("arm-none-eabi-gcc", "qemu-system-arm")
@@ -39,6 +40,17 @@ def as_lines(samples):
 
 def on_host(folder, samples, *options):
     return run([folder / "host", *options], as_lines(samples))
+
+
+def frame_by_frame(data):
+    """What the chip writes at the end of each frame of spikes, with any hello that comes first."""
+    writes, pending = [], b""
+    for piece in data.split(frames.END)[:-1]:
+        pending += piece + frames.END
+        if piece and not frames.read_hello(frames.unstuffed(piece)):
+            writes.append(pending)
+            pending = b""
+    return writes
 
 
 def counts_of(exported, samples):

@@ -22,6 +22,7 @@ from spike_node_base.topics import BatchSubscription
 
 PACKAGES = {
     "encoder": "spike_encoder_ros",
+    "bridge": "spike_encoder_ros",
     "replay": "spike_encoder_ros",
     "classifier": "snn_classifier_ros",
     "view": "snn_classifier_ros",

@@ -77,7 +77,7 @@ def test_colcon_finds_tests_and_runs_them_with_pytest(package):
 
 
 def test_the_nodes_import_neither_torch_nor_pandas():
-    nodes = "spike_encoder_ros.encoder, snn_classifier_ros.classifier"
+    nodes = "spike_encoder_ros.encoder, spike_encoder_ros.bridge, snn_classifier_ros.classifier"
     code = f"import sys, {nodes}; print({{'torch', 'pandas', 'matplotlib'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 

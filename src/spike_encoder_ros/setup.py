@@ -17,6 +17,7 @@ setup(
     entry_points={
         "console_scripts": [
             "encoder_node = spike_encoder_ros:encoder",
+            "bridge_node = spike_encoder_ros:bridge",
             "replay_node = spike_encoder_ros:replay",
         ]
     },

@@ -16,6 +16,8 @@ from support import ROOT
         ({"params_file": "x" * 5000}, "no file"),
         ({"namespace": "my-robot"}, "namespace: 'my-robot'"),
         ({"respawn": "ture"}, "respawn: 'ture' is neither"),
+        ({"port": "/dev/ttyACM0"}, "port needs model"),
+        ({"port": "/dev/ttyACM0", "model": "a", "topics": "imu"}, "the chip reads the sensor"),
         ({"more_models": "b.spike"}, "needs model"),
         ({"model": "a", "more_models": "x/b.spike,y/b.spike"}, "share the namespace b"),
         ({"model": "a", "more_models": "2.spike"}, "start with a letter"),

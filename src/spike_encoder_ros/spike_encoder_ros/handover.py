@@ -22,14 +22,24 @@ class Handover:
     ) -> None:
         self._node, self._custody = node, Custody(could_build, adopt, frozen)
         self.next_sequence = self._custody.next_sequence
+        self._refusal = ""
         node.create_service(Attach, attach_service(node), self._on_attach)
         self._state = node.create_publisher(
             EncoderState, beside_spikes(node, "encoder_state"), LATCHED
         )
 
-    def begin_run(self, encoder: Frontend) -> None:
+    @classmethod
+    def fixed(cls, node: SpikeNode, encoder: Frontend, refusal: str) -> "Handover":
+        """For a node that can take no other encoder."""
+        handover = cls(node, frozen=True, could_build=lambda _: False, adopt=lambda _: None)
+        handover._refusal = refusal
+        handover.begin_run(encoder)
+        return handover
+
+    def begin_run(self, encoder: Frontend | None) -> None:
         self._custody.begin_run(encoder)
-        self.announce(encoder)
+        if encoder:
+            self.announce(encoder)
 
     def announce(self, encoder: Frontend) -> None:
         """For recordings, and so that classifiers ask again."""
@@ -46,6 +56,8 @@ class Handover:
             self._node.diagnostics.fault("attach", f"{request.classifier}'s encoder: {error}")
             return conversions.to_description(self._custody.description(str(error)), None)
         description = self._custody.answer(offer, request.classifier, self._alive())
+        if description.refusal and self._refusal:
+            description = description._replace(refusal=self._refusal)
         return conversions.to_description(description, offer.encoder)
 
     def _alive(self) -> set[str]:

@@ -67,6 +67,15 @@ class InputSettings(Settings):
 
 
 @dataclass(frozen=True)
+class BridgeSettings(Settings):
+    port: str = setting(
+        "", "The chip's serial device, or a pyserial URL such as `socket://HOST:PORT`."
+    )
+    baud: int = setting(115200, "Bits per second of the serial port.", 50, 20_000_000)
+    frame_id: str = setting("", "The sensor's frame, which the labels carry.")
+
+
+@dataclass(frozen=True)
 class TeachingSettings(Settings):
     learn: bool = setting(True, "Whether lessons change the model.", live=True)
     teach_label: str = setting(
@@ -152,6 +161,7 @@ class ViewSettings(Settings):
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "encoder": (CommonSettings, FrozenSettings, InputSettings, EncoderSettings, HardwareSettings),
+    "bridge": (CommonSettings, BridgeSettings),
     "classifier": (
         *(CommonSettings, FrozenSettings, TeachingSettings, LabelSettings),
         *(OutputSettings, KeepingSettings, NetworkSettings),

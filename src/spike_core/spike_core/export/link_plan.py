@@ -13,7 +13,7 @@ from spike_core.export.frames import bytes_per_second
 from spike_core.learning.model import Model
 from spike_core.learning.pooled import PooledLearner
 
-_FRAME_S = 0.1
+_MOST_WAIT_S = 0.08  # of a tick for its frame, which leaves 20 ms to send and to read it
 _SHARE_OF_SAMPLES, _SAMPLE_BYTES = 0.1, 4
 _BITS_PER_WINDOW = 8  # a line needs about this many to say anything of a pattern
 _BUSY = 99  # the percentile of a line's rates that the link must keep up with
@@ -27,7 +27,7 @@ def linked(frontend: Frontend, model: Model, budget: float | None) -> Frontend:
         return frontend
     longest = MOST_STRIDE if budget else min(frontend.window // _BITS_PER_WINDOW, MOST_STRIDE)
     aim = budget or _SHARE_OF_SAMPLES * _SAMPLE_BYTES * len(frontend.channels) * rate
-    frame_ticks = int(np.clip(_FRAME_S * rate + 0.05, 1, MOST_FRAME_TICKS))
+    frame_ticks = min(1 + int(_MOST_WAIT_S * rate + 0.05), MOST_FRAME_TICKS)
     busy = _busy_rates(model)
     choices = [
         Slots(stride, rounded(np.clip(np.ceil(stride * busy), 1, stride)), frame_ticks)

@@ -51,8 +51,9 @@ class Custody:
         self._adopted: int | None = None  # the encoder's identity before it learned anything
         self._users: dict[str, int] = {}  # classifiers, with the origins of their encoders
 
-    def begin_run(self, encoder: Frontend) -> None:
-        self.encoder, self._adopted = encoder, encoder.identity
+    def begin_run(self, encoder: Frontend | None) -> None:
+        """None is an encoder of which the node knows only the identity that its spikes carry."""
+        self.encoder, self._adopted = encoder, encoder.identity if encoder else None
         self._sequence = _first_sequence()
 
     def next_sequence(self, frame_id: str) -> int:

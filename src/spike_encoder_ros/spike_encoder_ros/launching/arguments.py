@@ -15,6 +15,7 @@ DESCRIPTIONS = {
     "dataset": "A file or a dataset's folder to replay.",
     "bag": "A bag to replay.",
     "topics": "Sensor topics, each TOPIC or TOPIC:FIELD, separated by commas.",
+    "port": "A microcontroller's serial port. The bridge then takes the encoder's place.",
     "params_file": "A parameter file. The other arguments win over it.",
     "namespace": "The nodes' namespace, inside any that a parent launch file has pushed.",
     "use_sim_time": "Follow /clock, which a replay then publishes.",
@@ -35,6 +36,7 @@ class Arguments:
     frozen: bool | None
     data: str
     topics: list[str]
+    port: str
     params_file: str
     use_sim_time: bool | None
     parent_uses_sim_time: bool
@@ -51,6 +53,12 @@ class Arguments:
             raise SpikeError(f"params_file: there is no file {params_file}")
         if given["more_models"] and not (given["model"] or params_file):
             raise SpikeError("more_models needs model, which brings the encoder that they share")
+        if given["port"] and (given["dataset"] or given["bag"] or given["topics"]):
+            raise SpikeError(
+                "with a port the chip reads the sensor: give no dataset, bag or topics"
+            )
+        if given["port"] and not (given["model"] or params_file):
+            raise SpikeError("port needs model: the link.spike that was exported with the firmware")
         return cls(
             namespace=_namespace(f"{parents.get('ros_namespace') or ''}/{given['namespace']}"),
             model=os.path.expanduser(given["model"]),
@@ -58,6 +66,7 @@ class Arguments:
             frozen=_truth("frozen", given),
             data=os.path.expanduser(given["dataset"] or given["bag"]),
             topics=re.findall(r"(?:[^\s,'\"\[\]]|\[[\d*]+\])+", given["topics"]),  # or a YAML list
+            port=os.path.expanduser(given["port"]),
             params_file=params_file,
             use_sim_time=_truth("use_sim_time", given),
             parent_uses_sim_time=bool(_TRUTH.get(str(parents.get("use_sim_time")).lower())),

@@ -15,6 +15,7 @@ RESPAWN_DELAY_S = 5.0
 
 _PACKAGES = {
     "encoder": "spike_encoder_ros",
+    "bridge": "spike_encoder_ros",
     "replay": "spike_encoder_ros",
     "classifier": "snn_classifier_ros",
     "view": "snn_classifier_ros",
@@ -35,7 +36,8 @@ class GuestNode(Node):  # type: ignore[misc]
 def pipeline(given: Arguments, **options: Any) -> list[Node]:
     """The options go to every node."""
     lasting = options | {"respawn": given.respawn, "respawn_delay": RESPAWN_DELAY_S}
-    nodes = [_encoder(given, lasting), _classifier(given, given.model, "", lasting)]
+    source = _bridge if given.port else _encoder
+    nodes = [source(given, lasting), _classifier(given, given.model, "", lasting)]
     shared = {"remappings": [("spikes", f"{given.namespace}/spikes")]}
     for name, model in given.more_models.items():
         nodes.append(_classifier(given, model, f"/{name}", lasting | shared))
@@ -49,6 +51,10 @@ def _encoder(given: Arguments, options: Mapping[str, Any]) -> Node:
     classifiers = ["classifier", *(f"{name}/classifier" for name in given.more_models)]
     defaults = {"wait_for": f"[{', '.join(classifiers)}]"} if given.data else {}
     return node("encoder", given, values, defaults, **options)
+
+
+def _bridge(given: Arguments, options: Mapping[str, Any]) -> Node:
+    return node("bridge", given, {"model": given.model, "port": given.port}, {}, **options)
 
 
 def _classifier(given: Arguments, model: str, inside: str, options: Mapping[str, Any]) -> Node:
