@@ -12,7 +12,7 @@ from spike_core.encoders.slots import spread
 from spike_core.export import frames
 from spike_core.export.chip import ChipClassifier
 from spike_core.export.exported import export
-from spike_core.export.tables import ONE
+from spike_core.export.tables import NOVEL, ONE
 from spike_core.recordings.recording import Recording, Series
 from spike_core.runtime.block import Block
 from support import SHARED, motion, needs_data
@@ -27,7 +27,8 @@ def twin_labels(exported, samples, segment=False):
 
 
 def as_text(label):
-    return ",".join([label.name, *(str(round(score * ONE)) for score in label.scores)])
+    numbers = [*(score * ONE for score in label.scores), label.novelty * NOVEL]
+    return ",".join([label.name, *(f"{number:.0f}" for number in numbers)])
 
 
 def assert_alike(exported, folder, samples):

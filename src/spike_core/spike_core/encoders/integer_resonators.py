@@ -60,7 +60,7 @@ def _run(bank: IntegerResonators, inputs: Array, age: int, state: Array, spikes:
     for t in range(len(inputs)):
         now = inputs[t]
         for c in range(len(now)):  # `last` holds the change until the tick is over
-            last[c] = min(max(now[c] - last[c], -FULL), FULL) if age + t else 0
+            last[c] = min(max(now[c] - last[c], -FULL - 1), FULL) if age + t else 0
         for n in range(len(bank.mix)):
             source, drive = last if bank.difference[n] else now, 0
             for c in range(len(now)):

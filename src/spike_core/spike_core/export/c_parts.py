@@ -12,7 +12,7 @@ from spike_core.encoders.slots import BACKLOG, Slots
 from spike_core.export import frames
 from spike_core.export.c_text import filled, names, rows
 from spike_core.export.chip import Chip
-from spike_core.export.tables import IntegerNetwork, Layers
+from spike_core.export.tables import MODES, MOST_WEIGHT, IntegerNetwork, Layers, Novelty
 from spike_core.export.twin_kernel import ROOTS
 
 Values = dict[str, Any]
@@ -75,6 +75,7 @@ def _layers(layers: Layers) -> Values:
     return {
         "layers": len(layers.sizes) - 1,
         "widest": layers.sizes[1:].max(),
+        "sum_type": "int16_t" if layers.sizes[:-1].max() * MOST_WEIGHT < 2**15 else "int32_t",
         "layer_sizes": filled(layers.sizes),
         "hidden": filled(_zip(layers.bias, layers.gain, layers.alpha)),
         "synapses": filled(layers.weights),
@@ -96,8 +97,14 @@ def _classifier(network: IntegerNetwork) -> dict[str, Values]:
             "classes": filled(_zip(readout.gain, readout.bias)),
             "root_table": filled(ROOTS),
         },
+        **({"novelty.c": _novelty(network.novelty)} if len(network.novelty.scale) else {}),
         "classifier.c": network.decision._asdict(),
     }
+
+
+def _novelty(novelty: Novelty) -> Values:
+    spreads = rows(_zip(novelty.scale, novelty.means, novelty.modes))
+    return novelty._asdict() | {"lines": len(novelty.scale), "modes": MODES, "spreads": spreads}
 
 
 def _zip(*columns: Any) -> list[tuple[Any, ...]]:

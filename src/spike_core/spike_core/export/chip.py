@@ -7,7 +7,7 @@ import numpy as np
 from spike_core.base.arrays import Array
 from spike_core.base.errors import SpikeError
 from spike_core.encoders.integer import IntegerEncoder
-from spike_core.export.tables import ONE, IntegerNetwork
+from spike_core.export.tables import NOVEL, ONE, IntegerNetwork
 from spike_core.export.twin_kernel import TwinState, run_twin
 from spike_core.learning.model import Model
 from spike_core.network.decision import UNKNOWN_NAME, Label, Status
@@ -35,24 +35,25 @@ class ChipClassifier:
     def process(self, block: Block) -> list[Label]:
         if block.epoch != self._epoch:
             self._state, self._epoch = TwinState.new(self._network), block.epoch
-        scores = np.empty((len(block.spikes), len(self._classes)), np.int64)
+        scores = np.empty((len(block.spikes), len(self._classes) + 1), np.int64)
         run_twin(self._network, self._state, block.spikes, block.segment, block.ends, scores)
         if not block.segment:
             return [self._label(row, block, tick) for tick, row in enumerate(scores)]
         return [self._label(self._state.smoothed, block, len(scores) - 1)] if block.ends else []
 
     def _label(self, row: Array, block: Block, tick: int) -> Label:
-        scores = row.tolist()
+        *scores, novelty = row.tolist()
+        decision = self._network.decision
         confidence = max(scores)
         best = self._classes[scores.index(confidence)]
-        known = confidence >= self._network.decision.min_confidence
+        known = confidence >= decision.min_confidence and novelty <= decision.max_novelty
         status = Status.STALE if block.stale else Status.OK if known else Status.UNKNOWN
         return Label(
             name=best if status == Status.OK else UNKNOWN_NAME,
             status=status,
             best=best,
             confidence=confidence / ONE,
-            novelty=0.0,
+            novelty=novelty / NOVEL,
             scores=[score / ONE for score in scores],
             stamp_ns=(block.first + tick) * block.period_ns,
             final=block.segment,

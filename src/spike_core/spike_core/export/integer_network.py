@@ -9,11 +9,12 @@ from spike_core.base.settings import LabelSettings
 from spike_core.encoders.integer_lif import MOST_CURRENT, THRESHOLD
 from spike_core.export import tables
 from spike_core.export.flat import Flat, FlatLayer, flattened
+from spike_core.export.integer_novelty import integer_novelty
 from spike_core.export.pruning import pruned
-from spike_core.export.remembered import remembered
+from spike_core.export.remembered import pooled_values, remembered
 from spike_core.export.tables import FULL_RATE, MOST_SCALE, MOST_WEIGHT, ONE, IntegerNetwork
 from spike_core.learning.model import Model
-from spike_core.network.pooled import PooledNetwork
+from spike_core.learning.pooled import PooledLearner
 
 _KEPT_NEURONS = 32
 _BATCHES_PER_WINDOW = 24  # so a batch is a third of the shortest pool
@@ -22,7 +23,8 @@ _LEAST_SHIFT = 8
 
 def integer_network(model: Model, settings: LabelSettings, hidden: int | None) -> IntegerNetwork:
     """`hidden` is the most hidden neurons to keep, or None for the usual number."""
-    frontend, flat = model.frontend, _small_enough(model, hidden)
+    frontend = model.frontend
+    flat, novelty = _small_network(model, hidden)
     batch = int(np.clip(frontend.window // _BATCHES_PER_WINDOW, 1, tables.MOST_BATCH))
     smoothing_s = settings.smoothing
     smoothed_ticks = frontend.window / 10 if smoothing_s < 0 else smoothing_s * frontend.tick_rate
@@ -30,25 +32,34 @@ def integer_network(model: Model, settings: LabelSettings, hidden: int | None) -
         layers=_layers(flat.layers, frontend.neurons),
         pools=tables.Pools(batch, flat.roots, flat.ordered, _per_batch(flat.leaks, batch)),
         readout=_readout(flat),
+        novelty=novelty,
         decision=tables.Decision(
             smoothing=int(_per_batch(np.array(1 / (1 + smoothed_ticks)), batch)),
             min_confidence=math.ceil(settings.min_confidence * ONE),
+            max_novelty=min(round(settings.max_novelty * tables.NOVEL), FULL_RATE),
         ),
     )
 
 
-def _small_enough(model: Model, hidden: int | None) -> Flat:
-    """Behind an encoder that was not fitted to the task, the hidden layer has too much to do."""
-    flat, network = flattened(model.learner), model.learner.network
-    built = model.frontend.settings
+def _small_network(model: Model, hidden: int | None) -> tuple[Flat, tables.Novelty]:
+    learner, flat = model.learner, flattened(model.learner)
+    if not isinstance(learner, PooledLearner):
+        return flat, tables.Novelty.none(len(model.classes))
+    built, examples = model.frontend.settings, remembered(learner) if flat.layers else []
+    # Behind an encoder that was not fitted to the task, the hidden layer has too much to do.
     if hidden is None and built.encoder == "resonator" and built.fit != "random":
         hidden = _KEPT_NEURONS
-    if not isinstance(network, PooledNetwork) or not flat.layers:
-        return flat
-    if hidden is None or hidden >= network.hidden.neurons:
-        return flat
-    examples = remembered(model.learner)
-    return pruned(flat, network, examples, hidden) if examples else flat
+    if examples:
+        values = pooled_values(learner.network, examples)
+        if hidden is not None and hidden < learner.network.hidden.neurons:
+            flat, values = pruned(flat, values, hidden)
+    else:
+        roots = np.sqrt(learner.solver.memory.rates)
+        values = np.repeat(flat.usual[None], len(roots), axis=0)
+        values[:, :, : flat.roots] = roots.reshape(len(roots), -1, flat.roots)
+        if flat.layers and hidden == 0:
+            flat, values = pruned(flat, values, hidden)
+    return flat, integer_novelty(learner, flat, values)
 
 
 def _per_batch(leaks: Array, batch: int) -> Array:

@@ -1,34 +1,24 @@
 """Keeping the hidden neurons that matter most, so that the whole model fits a small chip.
 
-The remembered spikes are run through the network. What the neurons that go had added to the
-logits is then fitted, by ridge regression, to the rates that stay.
+What the others had added to the logits is fitted, by ridge regression, to the rates that stay.
 """
-
-from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from spike_core.base.arrays import Array, f32
+from spike_core.base.arrays import Array
 from spike_core.export.flat import Flat, FlatLayer
-from spike_core.export.remembered import Remembered
-from spike_core.network.pooled import PooledNetwork
-from spike_core.network.pooling import pool_block
-from spike_core.neurons.lif import run_stack
 
 _PENALTY = 0.01
-_SAMPLES = 4000  # of the streams' rates
-_TRIMS = np.array([[0, 0], [2, 0], [0, 2], [1, 1], [1, 0], [0, 1]]) / 10  # of a segment's ends
 
 
-def pruned(flat: Flat, network: PooledNetwork, examples: Sequence[Remembered], keep: int) -> Flat:
+def pruned(flat: Flat, values: Array, keep: int) -> tuple[Flat, Array]:
+    """`values` are examples of what the weights multiply. Also gives those that stay."""
     (layer,) = flat.layers
-    values = np.array(list(_pooled_values(network, examples)), float)  # [sample, pool, line]
     usual = values.mean(axis=0)
-    values -= usual
     sizes = np.ones(values.shape[2])  # with which both kinds of rate get a like penalty
-    sizes[: flat.roots] = values[:, :, : flat.roots].std() + 1e-6
-    sizes[flat.roots :] = values[:, :, flat.roots :].std() + 1e-6
-    features = (values / sizes).reshape(len(values), -1)
+    sizes[: flat.roots] = (values - usual)[:, :, : flat.roots].std() + 1e-6
+    sizes[flat.roots :] = (values - usual)[:, :, flat.roots :].std() + 1e-6
+    features = ((values - usual) / sizes).reshape(len(values), -1)
     gram = features.T @ features / len(values)
     columns = np.arange(len(gram)).reshape(usual.shape)
 
@@ -45,13 +35,14 @@ def pruned(flat: Flat, network: PooledNetwork, examples: Sequence[Remembered], k
     neurons = lines[flat.roots :] - flat.roots
     smaller = FlatLayer(layer.weights[:, neurons], layer.bias[neurons], layer.alpha[neurons])
     before, after = np.tensordot(usual, flat.weights), np.tensordot(usual[:, lines], refitted)
-    return flat._replace(
+    small = flat._replace(
         layers=[smaller] if keep else [],
         leaks=flat.leaks[:, lines],
         usual=usual[:, lines],
         weights=refitted,
         bias=flat.bias + before - after,
     )
+    return small, values[:, :, lines]
 
 
 def _best_lines(gram: Array, weights: Array, columns: Array, roots: int, keep: int) -> Array:
@@ -75,27 +66,3 @@ def _best_lines(gram: Array, weights: Array, columns: Array, roots: int, keep: i
         chosen.append(best)
         table = without(columns[:, best])
     return np.sort(chosen)
-
-
-def _pooled_values(network: PooledNetwork, examples: Sequence[Remembered]) -> Iterator[Array]:
-    every = 1 + sum(len(example.spikes) for example in examples) // _SAMPLES
-    for spikes, _, segment in examples:
-        if not segment:
-            yield from _pooled(network, spikes, every, segment=False)
-            continue
-        for before, after in (_TRIMS * len(spikes)).astype(int):
-            yield from _pooled(network, spikes[before : len(spikes) - after], len(spikes), True)
-
-
-def _pooled(network: PooledNetwork, spikes: Array, every: int, segment: bool) -> Iterator[Array]:
-    """What the weights multiply, after each `every` ticks: [pool, line]."""
-    groups = []
-    for group in network.hidden.groups:
-        groups.append(np.empty((len(spikes), group.sizes[1]), np.uint8))
-        run_stack(spikes, group.sizes, group.params, group.new_state(), groups[-1])
-    hidden, pools = np.hstack(groups), network.pooling.pools
-    rates, hidden_rates = np.zeros(network.rates, f32), np.zeros(pools * hidden.shape[1], f32)
-    for age in range(0, len(spikes), every):
-        pool_block(network.pooling, spikes[age : age + every], age, segment, rates)
-        pool_block(network.head.pooling, hidden[age : age + every], age, segment, hidden_rates)
-        yield np.hstack([np.sqrt(rates).reshape(pools, -1), hidden_rates.reshape(pools, -1)])

@@ -16,6 +16,8 @@ LOGIT_BITS, GAIN_BITS = 8, 24  # a logit is a power of two, with this many bits 
 MOST_WEIGHT, MOST_SCALE, MOST_BATCH = 127, 255, 255
 MOST_SCORE = 2**31 - 1
 MOST_LOGIT = 2**28
+NOVEL = 2**12  # a novelty of 1
+MODES, MOST_NOVELTY_LINES = 8, 1024
 
 
 class Layers(NamedTuple):
@@ -80,12 +82,39 @@ class Readout(NamedTuple):
             raise SpikeError("the readout could overflow")
 
 
+class Novelty(NamedTuple):
+    """See novelty.c. With no lines, nothing is strange."""
+
+    scale: Array
+    means: Array  # [line, class]
+    modes: Array  # [line, mode]
+    mode_gain: int
+    lead_gain: int
+    most_lead: int
+    usual: int
+    gain: int
+
+    @classmethod
+    def none(cls, classes: int) -> "Novelty":
+        scale, means, modes = (np.zeros(shape, np.int64) for shape in (0, (0, classes), (0, MODES)))
+        return cls(scale, means, modes, 0, 0, 0, 0, 0)
+
+    def check(self, roots: int, classes: int) -> None:
+        lines = min(len(self.scale), roots, MOST_NOVELTY_LINES)
+        expect_integers("novelty scales", self.scale, MOST_SCALE, lines, low=0)
+        expect_integers("class means", self.means, 255, lines, classes, low=0)
+        expect_integers("novelty modes", self.modes, MOST_WEIGHT, lines, MODES)
+        if max(self.mode_gain, self.most_lead, self.usual, self.gain, self.lead_gain >> 7) >= 2**16:
+            raise SpikeError("the novelty's constants are out of range")
+
+
 class Decision(NamedTuple):
     smoothing: int  # the weight of a batch's probabilities
     min_confidence: int
+    max_novelty: int
 
     def check(self) -> None:
-        if self.smoothing > ONE or self.min_confidence > ONE:
+        if self.smoothing > ONE or self.min_confidence > ONE or self.max_novelty > FULL_RATE:
             raise SpikeError("the decision's settings are out of range")
 
 
@@ -93,12 +122,14 @@ class IntegerNetwork(NamedTuple):
     layers: Layers
     pools: Pools
     readout: Readout
+    novelty: Novelty
     decision: Decision
 
     def check(self, lines: int, classes: int) -> None:
         self.layers.check(lines)
         self.pools.check(lines, self.layers.outputs)
         self.readout.check(self.pools, classes)
+        self.novelty.check(self.pools.roots, classes)
         self.decision.check()
 
 

@@ -14,6 +14,7 @@ from spike_core.export.tables import (
     ONE,
     IntegerNetwork,
     Layers,
+    Novelty,
     Pools,
     Readout,
 )
@@ -32,13 +33,13 @@ class TwinState(NamedTuple):
     tally: Array
     rates: Array
     logits: Array
-    smoothed: Array
+    smoothed: Array  # each class's probability, and then the novelty
 
     @classmethod
     def new(cls, network: IntegerNetwork) -> "TwinState":
         neurons, classes = len(network.layers.bias), len(network.readout.bias)
         pooled = network.pools.leaks.shape
-        shapes = [2, neurons, neurons, neurons, pooled[1], pooled, classes, classes]
+        shapes = [2, neurons, neurons, neurons, pooled[1], pooled, classes, classes + 1]
         return cls(*(np.zeros(shape, np.int64) for shape in shapes))  # type: ignore[arg-type]
 
 
@@ -112,6 +113,38 @@ def _read_out(readout: Readout, roots: int, state: TwinState) -> None:
 
 
 @kernel
+def _log(value: int) -> int:
+    whole, value = 8, max(value, 1)
+    while value < 256:
+        whole, value = whole - 1, value * 2
+    while value >= 512:
+        whole, value = whole + 1, value >> 1
+    return whole * 256 + value - 256
+
+
+@kernel
+def _apart(novelty: Novelty, rates: Array, line: int, best: int) -> int:
+    return int((_root(rates[line]) - 257 * novelty.means[line, best]) * novelty.scale[line] >> 12)
+
+
+@kernel
+def _strangeness(novelty: Novelty, state: TwinState, best: int) -> int:
+    rates, square, gaps = state.rates[len(state.rates) // 2], 0, 0
+    for n in range(len(novelty.scale)):
+        square += _apart(novelty, rates, n, best) ** 2
+    for mode in range(novelty.modes.shape[1]):
+        along = 0
+        for n in range(len(novelty.scale)):
+            along += novelty.modes[n, mode] * _apart(novelty, rates, n, best)
+        square -= (along * novelty.mode_gain >> 22) ** 2
+    for logit in state.logits:
+        gaps += min(state.logits[best] - logit, 65535)
+    lead = min(gaps * novelty.lead_gain >> 16, novelty.most_lead)
+    strange = min(max(_log(square) - lead - novelty.usual, 0), 32767)
+    return min(strange * novelty.gain >> 8, FULL_RATE)
+
+
+@kernel
 def _odds(below_best: int) -> int:
     """2^-x, with a parabola for the fraction."""
     whole, part = below_best >> LOGIT_BITS, below_best & 255
@@ -122,13 +155,14 @@ def _odds(below_best: int) -> int:
 def decide(network: IntegerNetwork, state: TwinState, gain: int) -> None:
     _read_out(network.readout, network.pools.roots, state)
     logits, smoothed = state.logits, state.smoothed
-    best, total = logits[0], 0
+    best, total = 0, 0
     for k in range(len(logits)):
-        best = max(best, logits[k])
+        best = k if logits[k] > logits[best] else best
+    for logit in logits:
+        total += _odds(logits[best] - logit)
     for k in range(len(logits)):
-        total += _odds(best - logits[k])
-    for k in range(len(logits)):
-        smoothed[k] += (_odds(best - logits[k]) * ONE // total - smoothed[k]) * gain >> 15
+        smoothed[k] += (_odds(logits[best] - logits[k]) * ONE // total - smoothed[k]) * gain >> 15
+    smoothed[-1] += (_strangeness(network.novelty, state, best) - smoothed[-1]) * gain >> 15
 
 
 @kernel

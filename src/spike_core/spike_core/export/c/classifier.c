@@ -2,6 +2,7 @@
 
 #define SMOOTHING $smoothing /* the weight of a batch's probabilities */
 #define MIN_CONFIDENCE $min_confidence
+#define MAX_NOVELTY $max_novelty
 
 /* 2^-x, with a parabola for the fraction. */
 static uint32_t odds(int32_t below_best)
@@ -14,20 +15,25 @@ static void decide(spike_model_classifier *state, uint32_t gain)
 {
     int32_t logits[SPIKE_MODEL_CLASSES];
     read_out(state, logits);
-    int32_t top = logits[0];
-    uint32_t total = 0;
-    for (int k = 0; k < SPIKE_MODEL_CLASSES; k++) top = logits[k] > top ? logits[k] : top;
-    for (int k = 0; k < SPIKE_MODEL_CLASSES; k++) total += odds(top - logits[k]);
+    int top = 0;
+    uint32_t total = 0, novelty = 0;
+    for (int k = 0; k < SPIKE_MODEL_CLASSES; k++) top = logits[k] > logits[top] ? k : top;
+    for (int k = 0; k < SPIKE_MODEL_CLASSES; k++) total += odds(logits[top] - logits[k]);
+#ifdef NOVELTY_LINES
+    novelty = strangeness(state, logits, top);
+#endif
 
-    uint16_t best = 0;
+    spike_model_label *label = &state->label;
+    label->best = 0;
     for (uint16_t k = 0; k < SPIKE_MODEL_CLASSES; k++) {
-        state->scores[k] = towards(state->scores[k], odds(top - logits[k]) * ONE / total, gain);
-        if (state->scores[k] > state->scores[best]) best = k;
+        uint32_t probability = odds(logits[top] - logits[k]) * ONE / total;
+        state->scores[k] = towards(state->scores[k], probability, gain);
+        if (state->scores[k] > state->scores[label->best]) label->best = k;
     }
-    int32_t confidence = state->scores[best];
-    state->label.best = best;
-    state->label.confidence = (uint16_t)confidence;
-    state->label.known = confidence >= MIN_CONFIDENCE;
+    label->confidence = state->scores[label->best];
+    label->novelty = towards(label->novelty, novelty, gain);
+    int32_t confidence = label->confidence, smoothed_novelty = label->novelty;
+    label->known = confidence >= MIN_CONFIDENCE && smoothed_novelty <= MAX_NOVELTY;
 }
 
 void spike_model_reset_classifier(spike_model_classifier *classifier)

@@ -7,6 +7,8 @@
 #define LAYERS $layers
 #define WIDEST $widest
 
+typedef $sum_type sum_t; /* holds the sum of any neuron's weights */
+
 typedef struct {
     int32_t bias;
     uint16_t gain, alpha; /* alpha is 1 at 2^15 */
@@ -23,12 +25,13 @@ static void run_layers(spike_model_classifier *state, const uint8_t *inputs)
     const int8_t *row = synapses;
     int32_t first = 0;
     for (int layer = 0; layer < LAYERS; layer++) {
-        int32_t width = layer_sizes[layer + 1], sums[WIDEST];
+        int32_t width = layer_sizes[layer + 1];
+        sum_t sums[WIDEST];
         clear(sums, sizeof sums);
         for (int32_t i = 0; i < layer_sizes[layer]; i++, row += width) {
             if (!inputs[i]) continue;
             UNROLLED
-            for (int32_t j = 0; j < width; j++) sums[j] += row[j];
+            for (int32_t j = 0; j < width; j++) sums[j] = (sum_t)(sums[j] + row[j]);
         }
         for (int32_t n = first; n < first + width; n++) {
             int64_t kept = ((int64_t)hidden[n].alpha * state->current[n]) >> 15;

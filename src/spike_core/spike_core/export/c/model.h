@@ -61,10 +61,12 @@ uint32_t spike_model_pack(spike_model_link *link, const uint8_t spikes[SPIKE_MOD
 /* The classifier: spikes in, and a label out. */
 
 #define SPIKE_MODEL_CERTAIN 32768 /* a probability of 1 */
+#define SPIKE_MODEL_NOVEL 4096    /* a novelty of 1 */
 
 typedef struct {
     uint16_t best;       /* the likeliest class */
     uint16_t confidence; /* its probability */
+    uint16_t novelty;    /* how unlike all that was taught the input is */
     uint8_t known;       /* if not, the label is "unknown" */
 } spike_model_label;
 

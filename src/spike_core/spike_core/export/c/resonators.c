@@ -31,15 +31,21 @@ typedef struct {
 
 static const resonator_t resonators[SPIKE_MODEL_NEURONS] = $resonators;
 
-INLINE int32_t add_products(int32_t sum, uint32_t a, uint32_t b)
+INLINE int32_t drive_of(const uint32_t *mix, const uint32_t *x)
 {
+    int32_t sum = 0;
 #if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32)
-    __asm__("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
-    return sum;
+    __asm__("smuad %0, %1, %2" : "=r"(sum) : "r"(mix[0]), "r"(x[0]));
+    UNROLLED
+    for (int p = 1; p < PAIRS; p++)
+        __asm__("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(mix[p]), "r"(x[p]));
 #else
-    sum += (int32_t)(int16_t)(a & 0xFFFFu) * (int16_t)(b & 0xFFFFu);
-    return sum + (int32_t)(int16_t)(a >> 16) * (int16_t)(b >> 16);
+    for (int p = 0; p < PAIRS; p++) {
+        sum += (int32_t)(int16_t)(mix[p] & 0xFFFFu) * (int16_t)(x[p] & 0xFFFFu);
+        sum += (int32_t)(int16_t)(mix[p] >> 16) * (int16_t)(x[p] >> 16);
+    }
 #endif
+    return sum;
 }
 
 /* (a b + c d) / 2^32 */
@@ -50,9 +56,7 @@ INLINE int32_t high_sum(int32_t a, int32_t b, int32_t c, int32_t d)
 
 INLINE void resonate(const resonator_t *r, const uint32_t *x, phasor_t *z)
 {
-    int32_t drive = 0, real = z->real, imag = z->imag;
-    UNROLLED
-    for (int p = 0; p < PAIRS; p++) drive = add_products(drive, r->mix[p], x[p]);
+    int32_t drive = drive_of(r->mix, x), real = z->real, imag = z->imag;
     z->real = 2 * high_sum(r->pole_real, real, r->pole_imag, -imag) + (drive >> DRIVE_SHIFT);
     z->imag = 2 * high_sum(r->pole_imag, real, r->pole_real, imag);
 }
@@ -67,7 +71,7 @@ static void run_waves(int32_t first, int32_t end, const uint32_t *source, phasor
     for (const resonator_t *r = resonators + first; r < resonators + end; r++, z++) {
         resonate(r, x, z);
         int32_t margin = r->level - high_sum(r->read_real, z->real, r->read_imag, z->imag);
-        above[r->line] = margin < 0;
+        above[r->line] = (uint8_t)((uint32_t)margin >> 31); /* its sign */
     }
 }
 
@@ -81,7 +85,7 @@ static void run_envelopes(int32_t first, int32_t end, const uint32_t *source, ph
     for (const resonator_t *r = resonators + first; r < resonators + end; r++, z++) {
         resonate(r, x, z);
         int64_t square = (int64_t)z->real * z->real + (int64_t)z->imag * z->imag;
-        above[r->line] = (int64_t)r->level * r->level - square < 0;
+        above[r->line] = (uint8_t)((uint64_t)((int64_t)r->level * r->level - square) >> 63);
     }
 }
 
@@ -98,16 +102,22 @@ static void slow_down(uint16_t *voltage, uint8_t *spikes)
 }
 #endif
 
+/* Since the last tick. The first tick has none. */
+INLINE int32_t change_of(spike_model_encoder *encoder, const int16_t *inputs, int c)
+{
+    int32_t change = (int32_t)inputs[c] - encoder->last_input[c];
+    encoder->last_input[c] = inputs[c];
+    return clamp(change * encoder->started, -32768, 32767);
+}
+
 static void run_neurons(spike_model_encoder *encoder, const int16_t *inputs, uint8_t *spikes)
 {
     uint32_t now[PAIRS], change[PAIRS];
-    UNROLLED
-    for (int c = 0; c < SPIKE_MODEL_CHANNELS; c++) {
-        int32_t step = clamp((int32_t)inputs[c] - encoder->last_input[c], -32767, 32767);
-        if (!encoder->started) step = 0;
-        encoder->last_input[c] = inputs[c];
-        now[c / 2] = c % 2 ? now[c / 2] | PAIR(0, inputs[c]) : PAIR(inputs[c], 0);
-        change[c / 2] = c % 2 ? change[c / 2] | PAIR(0, step) : PAIR(step, 0);
+    for (int c = 0; c < SPIKE_MODEL_CHANNELS; c += 2) {
+        int next = c + 1 < SPIKE_MODEL_CHANNELS ? c + 1 : c; /* a spare half has a weight of 0 */
+        int32_t first_change = change_of(encoder, inputs, c);
+        now[c / 2] = PAIR(inputs[c], inputs[next]);
+        change[c / 2] = PAIR(first_change, change_of(encoder, inputs, next));
     }
     encoder->started = 1;
     run_waves(0, WAVES_END, now, encoder->phasor, spikes);

@@ -4,7 +4,7 @@
  * An empty line starts afresh. A model of segments labels the rows since then as one segment.
  *
  *   --stream   label them as a stream instead
- *   --scores   add the chip's integers to each label
+ *   --scores   add each class's probability, and the novelty, in the chip's integers
  *   --spikes   print each tick's spikes instead of its label
  *   --link     write the link's bytes instead
  */
@@ -57,6 +57,7 @@ static void print_label(void)
     const spike_model_label *label = segments ? spike_model_end_segment(&ended) : &ended.label;
     fputs(spike_model_name(label), stdout);
     for (int k = 0; show_scores && k < SPIKE_MODEL_CLASSES; k++) printf(",%d", ended.scores[k]);
+    if (show_scores) printf(",%d", label->novelty);
     putchar('\n');
 }
 
