@@ -71,6 +71,11 @@ def qemu_command(program, counts, *options):
     ]
 
 
+def instructions(times):
+    """Between each two of a row's readings of the board's clock, which counts 40 instructions."""
+    return 40 * np.diff(times, axis=1).astype(float)
+
+
 def on_board(program, counts, limit_s=300):
     """All that the program sends on its UART."""
     uart = program.with_suffix(".uart")

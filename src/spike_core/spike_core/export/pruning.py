@@ -9,17 +9,19 @@ from spike_core.base.arrays import Array
 from spike_core.export.flat import Flat, FlatLayer
 
 _PENALTY = 0.01
+_CLOSE_SHARE, _CLOSE_WEIGHT = 0.3, 7  # the examples on which the label could tip count more
 
 
 def pruned(flat: Flat, values: Array, keep: int) -> tuple[Flat, Array]:
     """`values` are examples of what the weights multiply. Also gives those that stay."""
     (layer,) = flat.layers
-    usual = values.mean(axis=0)
+    shares = _shares(np.tensordot(values, flat.weights) + flat.bias)
+    usual = np.tensordot(shares, values, 1)
     sizes = np.ones(values.shape[2])  # with which both kinds of rate get a like penalty
     sizes[: flat.roots] = (values - usual)[:, :, : flat.roots].std() + 1e-6
     sizes[flat.roots :] = (values - usual)[:, :, flat.roots :].std() + 1e-6
     features = ((values - usual) / sizes).reshape(len(values), -1)
-    gram = features.T @ features / len(values)
+    gram = features.T * shares @ features
     columns = np.arange(len(gram)).reshape(usual.shape)
 
     weights = (flat.weights * sizes[:, None]).reshape(len(gram), -1)
@@ -43,6 +45,12 @@ def pruned(flat: Flat, values: Array, keep: int) -> tuple[Flat, Array]:
         bias=flat.bias + before - after,
     )
     return small, values[:, :, lines]
+
+
+def _shares(logits: Array) -> Array:
+    margins = np.ptp(np.sort(logits, axis=1)[:, -2:], axis=1)
+    weights = np.where(margins <= np.quantile(margins, _CLOSE_SHARE), _CLOSE_WEIGHT, 1)
+    return weights / weights.sum()
 
 
 def _best_lines(gram: Array, weights: Array, columns: Array, roots: int, keep: int) -> Array:

@@ -21,12 +21,13 @@ from spike_core.export.tables import (
 
 ROOTS = rounded(np.sqrt(np.arange(65) / 64) * FULL_RATE)
 _OLDEST = 2**24  # ticks
-_LEAST_SEGMENT_GAIN = 32  # below this, rounding would wear the rates away
-_AGE, _WAITING = range(2)
+_LEAST_SEGMENT_GAIN = 32  # below this, a gain has too few bits
+_AGE, _WAITING, _DITHER = range(3)
+_GOLDEN = 20251  # 0.618 of ONE
 
 
 class TwinState(NamedTuple):
-    counters: Array  # the ticks that are pooled, and those that wait to be
+    counters: Array  # the ticks that are pooled, those that wait to be, and the dither
     current: Array
     voltage: Array
     fired: Array
@@ -39,7 +40,7 @@ class TwinState(NamedTuple):
     def new(cls, network: IntegerNetwork) -> "TwinState":
         neurons, classes = len(network.layers.bias), len(network.readout.bias)
         pooled = network.pools.leaks.shape
-        shapes = [2, neurons, neurons, neurons, pooled[1], pooled, classes, classes + 1]
+        shapes = [3, neurons, neurons, neurons, pooled[1], pooled, classes, classes + 1]
         return cls(*(np.zeros(shape, np.int64) for shape in shapes))  # type: ignore[arg-type]
 
 
@@ -69,6 +70,7 @@ def _pool(pools: Pools, state: TwinState, segment: bool) -> int:
     state.counters[_AGE] = min(state.counters[_AGE] + waiting, _OLDEST)
     state.counters[_WAITING] = 0
     young, per_spike = waiting * ONE // state.counters[_AGE], FULL_RATE // waiting
+    dither = state.counters[_DITHER] = (state.counters[_DITHER] + _GOLDEN) % ONE
     g = max(young, _LEAST_SEGMENT_GAIN if segment else pools.leaks[0, 0])
     k = ONE - g
     kg, kk = k * g >> 15, k * k >> 15
@@ -78,13 +80,15 @@ def _pool(pools: Pools, state: TwinState, segment: bool) -> int:
         state.tally[n] = 0
         if len(rates) == 3 and (segment or pools.ordered):
             early, middle, late = rates[0, n], rates[1, n], rates[2, n]
-            rates[0, n] = (k * early + kg * middle + kgg * late + (g - kg - kgg) * new) >> 15
-            rates[1, n] = (kk * middle + kkg * late + (ONE - kk - kkg) * new) >> 15
-            rates[2, n] = (kkk * late + (ONE - kkk) * new) >> 15
+            rates[0, n] = (
+                k * early + kg * middle + kgg * late + (g - kg - kgg) * new + dither
+            ) >> 15
+            rates[1, n] = (kk * middle + kkg * late + (ONE - kk - kkg) * new + dither) >> 15
+            rates[2, n] = (kkk * late + (ONE - kkk) * new + dither) >> 15
             continue
         for pool in range(len(rates)):
             gain = g if segment else max(young, pools.leaks[pool, n])
-            rates[pool, n] += (new - rates[pool, n]) * gain >> 15
+            rates[pool, n] += ((new - rates[pool, n]) * gain + dither) >> 15
     return int(young)
 
 

@@ -27,11 +27,11 @@ static void decide(spike_model_classifier *state, uint32_t gain)
     label->best = 0;
     for (uint16_t k = 0; k < SPIKE_MODEL_CLASSES; k++) {
         uint32_t probability = odds(logits[top] - logits[k]) * ONE / total;
-        state->scores[k] = towards(state->scores[k], probability, gain);
+        state->scores[k] = towards(state->scores[k], probability, gain, 0);
         if (state->scores[k] > state->scores[label->best]) label->best = k;
     }
     label->confidence = state->scores[label->best];
-    label->novelty = towards(label->novelty, novelty, gain);
+    label->novelty = towards(label->novelty, novelty, gain, 0);
     int32_t confidence = label->confidence, smoothed_novelty = label->novelty;
     label->known = confidence >= MIN_CONFIDENCE && smoothed_novelty <= MAX_NOVELTY;
 }

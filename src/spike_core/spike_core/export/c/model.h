@@ -76,6 +76,7 @@ typedef struct {
     uint8_t fired[SPIKE_MODEL_HIDDEN];
 #endif
     uint32_t age;
+    uint16_t dither;
     uint16_t rates[SPIKE_MODEL_POOLS][SPIKE_MODEL_POOLED];
     uint16_t scores[SPIKE_MODEL_CLASSES]; /* each class's probability */
     spike_model_label label;

@@ -8,7 +8,7 @@
 #define ONE UINT32_C(32768)        /* of a gain */
 #define FULL_RATE UINT32_C(65535)  /* a spike on every tick */
 #define OLDEST (UINT32_C(1) << 24) /* ticks */
-#define LEAST_SEGMENT_GAIN 32u     /* below this, rounding would wear the rates away */
+#define LEAST_SEGMENT_GAIN 32u     /* below this, a gain has too few bits */
 
 /* The weight of a new batch of ticks in a stream. */
 static const uint16_t leaks[SPIKE_MODEL_POOLS][SPIKE_MODEL_POOLED] = $leaks;
@@ -18,10 +18,10 @@ INLINE uint32_t larger(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
-/* Moves a mean towards a new value. Both have 16 bits. */
-INLINE uint16_t towards(uint16_t mean, uint32_t value, uint32_t gain)
+/* Moves a mean towards a new value. Both have 16 bits. A varying dither makes the rounding fair. */
+INLINE uint16_t towards(uint16_t mean, uint32_t value, uint32_t gain, uint16_t dither)
 {
-    return (uint16_t)(mean + ((((int32_t)value - mean) * (int32_t)gain) >> 15));
+    return (uint16_t)(mean + ((((int32_t)value - mean) * (int32_t)gain + dither) >> 15));
 }
 
 static void count_spikes(spike_model_classifier *state, const uint8_t *spikes)
@@ -47,9 +47,9 @@ static void pool_in_order(spike_model_classifier *state, uint32_t per_spike, uin
         early = k * early + kg * middle + kgg * late + (g - kg - kgg) * fresh;
         middle = kk * middle + kkg * late + (ONE - kk - kkg) * fresh;
         late = kkk * late + (ONE - kkk) * fresh;
-        state->rates[0][n] = (uint16_t)(early >> 15);
-        state->rates[1][n] = (uint16_t)(middle >> 15);
-        state->rates[2][n] = (uint16_t)(late >> 15);
+        state->rates[0][n] = (uint16_t)((early + state->dither) >> 15);
+        state->rates[1][n] = (uint16_t)((middle + state->dither) >> 15);
+        state->rates[2][n] = (uint16_t)((late + state->dither) >> 15);
     }
 }
 #endif
@@ -59,6 +59,7 @@ static uint32_t pool(spike_model_classifier *state)
 {
     uint32_t age = state->age + state->waiting;
     state->age = age < OLDEST ? age : OLDEST;
+    state->dither = (uint16_t)((state->dither + 20251u) % ONE); /* 0.618 of the way round */
     uint32_t young = state->waiting * ONE / state->age, per_spike = FULL_RATE / state->waiting;
     uint32_t g = larger(young, state->in_segment ? LEAST_SEGMENT_GAIN : leaks[0][0]);
 #if SPIKE_MODEL_POOLS == 3
@@ -69,7 +70,8 @@ static uint32_t pool(spike_model_classifier *state)
         for (int p = 0; p < SPIKE_MODEL_POOLS; p++)
             for (int32_t n = 0; n < SPIKE_MODEL_POOLED; n++) {
                 uint32_t gain = state->in_segment ? g : larger(young, leaks[p][n]);
-                state->rates[p][n] = towards(state->rates[p][n], state->tally[n] * per_spike, gain);
+                uint32_t fresh = state->tally[n] * per_spike;
+                state->rates[p][n] = towards(state->rates[p][n], fresh, gain, state->dither);
             }
     clear(state->tally, sizeof state->tally);
     state->waiting = 0;
