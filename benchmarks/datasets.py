@@ -15,7 +15,7 @@ from spike_core.recordings.recording import Interval, Recording, Series, period_
 
 FIVE = ("BasicMotions", "Epilepsy", "JapaneseVowels", "RacketSports", "SelfRegulationSCP1")
 SEVEN = (*FIVE, "FingerMovements", EMG)
-_NOT_DOWNLOADED = ("BorealTC", "HAPT", "DogSurf", "FrankaContact")
+_NOT_DOWNLOADED = ("BorealTC", "HAPT", "DogSurf", "FrankaContact", "ALFA")
 HAPT_TEST_USERS = (2, 4, 9, 10, 12, 13, 18, 20, 24)
 
 Split = tuple[list[Recording], list[Recording]]
@@ -91,10 +91,17 @@ def _every_third(recordings: list[Recording]) -> Split:
     return split
 
 
-def _hapt(data: Path | None, validate: bool) -> Split:
+def transitions(options: Namespace) -> Split:
+    """HAPT's activities are the background, and the changes of posture between them are events."""
+    return _hapt(options.data, options.validate, as_events=True)
+
+
+def _hapt(data: Path | None, validate: bool, as_events: bool = False) -> Split:
     """Activities 1 to 6. The transitions between them stay unlabelled."""
     folder, split, period = locate("HAPT", data), ([], []), period_ns(50)
     names = dict(line.split() for line in (folder / "activity_labels.txt").read_text().splitlines())
+    if as_events:
+        names |= {str(activity): "none" for activity in range(1, 7)}
     rows = np.loadtxt(folder / "labels.txt", int).tolist()
     for run, user in sorted({(row[0], row[1]) for row in rows}):
         (recording,) = load_data(
@@ -103,7 +110,7 @@ def _hapt(data: Path | None, validate: bool) -> Split:
         intervals = tuple(
             Interval((first - 1) * period, last * period, names[str(activity)])
             for own, _, activity, first, last in rows
-            if own == run and activity <= 6
+            if own == run and (activity <= 6 or as_events)
         )
         if not (validate and user in HAPT_TEST_USERS):
             held = user % 3 == 0 if validate else user in HAPT_TEST_USERS

@@ -8,7 +8,7 @@ from benchmarks.datasets import FIVE, segments, shuffled, streams
 from benchmarks.runner import spread, table
 from spike_core import evaluate, train
 from spike_core.base.settings import NetworkSettings
-from spike_core.encoders.resonator_levels import TRAINED_NEURONS
+from spike_core.encoders.resonator_levels import NEURONS
 from spike_core.learning.model import Model
 from spike_core.reports.traffic import IMU_BYTES, MESSAGE_BYTES, SAMPLE_BYTES, SPIKE_BYTES
 from spike_core.session.local import adapt
@@ -111,7 +111,7 @@ def main():
         return [title, *own, f"{spikes:.1f}", f"{bytes_per_second(spikes):,.0f}"]
 
     curves = {fit: [(*at, *point(linear, fit, *at)) for at in points] for fit in FITS}
-    plot(curves, (TRAINED_NEURONS, *point(whole, "learned", 0)), options.out / "encoders.png")
+    plot(curves, (NEURONS, *point(whole, "learned", 0)), options.out / "encoders.png")
     rows = [
         row("default", scores(whole, "learned", 0)),
         row("64 learned", scores(whole, "learned", 64)),

@@ -62,7 +62,7 @@ class ClassifierNode(SpikeNode):
         self._catch_up()  # the label starts and ends at the latest tick
         try:
             if value:
-                self._session.check(value)
+                self._session.check(value, held=True)
         except SpikeError as error:
             self._session.refuse(value, str(error))
             raise

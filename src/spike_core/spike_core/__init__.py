@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from spike_core.base.errors import SpikeError
     from spike_core.formats.model_file import load_model, save_model
     from spike_core.learning.training import train
+    from spike_core.network.answers import Event
     from spike_core.network.decision import Label, Status
     from spike_core.recordings.load import load_data
     from spike_core.recordings.reading import Reading
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from spike_core.session.pipeline import Pipeline
 
 __all__ = [
+    "Event",
     "Label",
     "Pipeline",
     "Reading",
@@ -28,6 +30,7 @@ __all__ = [
 
 # Imported on first use, so that `spike --help` does not wait for Numba.
 _HOMES = {
+    "Event": "network.answers",
     "Label": "network.decision",
     "Pipeline": "session.pipeline",
     "Reading": "recordings.reading",

@@ -19,7 +19,16 @@ TOPOLOGIES = ("simple", "esn", "cyclic", "hierarchical", "modular", "distance")
 
 
 @dataclass(frozen=True)
-class EncoderSettings(Settings):
+class QuestionSettings(Settings):
+    """What both the encoder and the network are built for."""
+
+    events: bool = setting(
+        False, "Lessons and labels hold events, such as bumps. The class `none` is background."
+    )
+
+
+@dataclass(frozen=True)
+class EncoderSettings(QuestionSettings):
     """How an encoder is built. A model keeps the values that it was built with."""
 
     encoder: str = setting("resonator", "The spike code.", choices=ENCODERS)
@@ -36,7 +45,7 @@ class EncoderSettings(Settings):
     neurons: int = setting(
         0,
         "Resonator or population neurons. "
-        "0 is 512 resonators (1,024 in a cold start), or 4 per channel.",
+        "0 is 768 resonators (192 in a cold start for events), or 4 per channel.",
         0,
         limits.NEURONS - limits.CHANNELS,
     )
@@ -71,7 +80,7 @@ class HardwareSettings(Settings):
 
 
 @dataclass(frozen=True)
-class NetworkSettings(Settings):
+class NetworkSettings(QuestionSettings):
     """How a network is built and how it learns."""
 
     loss: str = setting(
@@ -116,5 +125,12 @@ class LabelSettings(Settings):
         "Above this, the label is unknown. Taught input seldom passes 1.",
         0,
         1e6,
+        live=True,
+    )
+    false_alarms_per_hour: float = setting(
+        1.0,
+        "How often background may give an event, or normal input an alarm. Higher finds more.",
+        0.001,
+        10_000,
         live=True,
     )

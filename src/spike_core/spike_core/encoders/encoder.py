@@ -46,6 +46,10 @@ class Encoder(ABC):
         An encoder's identity is a hash of these, so they must stay the same in every release.
         """
 
+    def channel_shares(self) -> Array:
+        """How much of each neuron's input is from each channel, if that is known."""
+        return np.zeros(self.shape)
+
     def with_weights(self, change: Callable[[Array], Array]) -> "Encoder":
         """A copy with `change` applied to each weight matrix."""
         return self

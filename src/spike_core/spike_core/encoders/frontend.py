@@ -39,6 +39,7 @@ BUILDERS: dict[str, Builder] = {
 USUAL_WINDOW_S = 2.0
 SHORTEST_WINDOW = 8  # ticks
 _RESTING_SAMPLES = 20_000
+_RAW_COUNTS = 60  # scales; a known quantity that varies by more is not in SI units
 _CLIP = 1e4  # standard deviations; keeps a wild reading from overflowing float32
 
 
@@ -116,6 +117,11 @@ class Frontend:
             asked, channels=self.channels, fallback_rate=self.tick_rate, keep_units=keep_units
         )
 
+    def channel_shares(self) -> Array:
+        """[channel, line]"""
+        shares = np.hstack([self.encoder.channel_shares(), np.eye(len(self.channels))])
+        return shares[:, : self.neurons]
+
     def fixed(self) -> "Frontend":
         """The same encoder, as one that does not learn."""
         if not self.learns:
@@ -188,8 +194,9 @@ def _blind_norm(examples: Sequence[Array], channels: Sequence[str]) -> Array:
     vectors = np.array([vector_of(channel) for channel in channels])
     shared = [scale[vectors == vector].mean() for vector in vectors]
     # The resonators' levels reach 300 scales up, so a known quantity gets a small share.
-    known = [0.05 * typical_size(channel) for channel in channels]
-    return np.array([mean, np.where(known, known, shared)])
+    known = np.array([0.05 * typical_size(channel) for channel in channels])
+    in_si_units = np.array(shared) < _RAW_COUNTS * known
+    return np.array([mean, np.where(in_si_units, known, shared)])
 
 
 def standardised(samples: Array, norm: Array) -> Array:

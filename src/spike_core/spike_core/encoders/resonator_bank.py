@@ -7,8 +7,7 @@ import numpy as np
 from spike_core.base.arrays import Array, f32, log_uniform
 
 _ENVELOPES = 0.2
-_TWO_SIDED, _TWO_SIDED_IF_BRIEF = 0.1, 0.6
-_BRIEF_WINDOW = 24  # ticks
+_TWO_SIDED, _TWO_SIDED_IF_BRIEF = 0.1, 0.85
 
 
 class Filters(NamedTuple):
@@ -38,7 +37,7 @@ def random_mix(
     return mix
 
 
-def random_filters(neurons: int, window: int, streams: bool, rng: np.random.Generator) -> Filters:
+def random_filters(neurons: int, window: int, brief: bool, rng: np.random.Generator) -> Filters:
     """Periods from 2.2 ticks to two windows, short ones a little more often.
 
     A two-sided neuron reads the envelope of a fast filter that does not turn. That is the
@@ -46,7 +45,6 @@ def random_filters(neurons: int, window: int, streams: bool, rng: np.random.Gene
     """
     period = 2.2 * (2 * max(window, 2) / 2.2) ** (rng.random(neurons) ** 1.4)
     decay = np.minimum(period * log_uniform(rng, 0.1, 6, neurons), window)
-    brief = streams and window <= _BRIEF_WINDOW
     two_sided = rng.random(neurons) < (_TWO_SIDED_IF_BRIEF if brief else _TWO_SIDED)
     turning = np.exp(-1 / decay + 2j * np.pi / period)
     pole = np.where(two_sided, np.exp(-1 / log_uniform(rng, 0.5, 8, neurons)), turning)

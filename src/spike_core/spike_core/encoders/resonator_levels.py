@@ -11,9 +11,13 @@ from spike_core.encoders.encoder import Calibration
 from spike_core.encoders.resonator import Resonators
 from spike_core.encoders.resonator_bank import random_filters, random_mix
 
-TRAINED_NEURONS, COLD_NEURONS = 768, 768
+NEURONS = 768
+# Fewer neurons may each fire more often, and an event leaves only a few ticks to count spikes in.
+_COLD_EVENT_NEURONS = 192
+_BRIEF_WINDOW = 24  # ticks
 # Their message is then smaller than a sensor_msgs/Imu, which has at least 316 bytes.
 _MOST_SPIKES = 120
+_BLIND_LEVELS, _BLIND_EVENT_LEVELS = (0.1, 300), (1, 300)  # spreads of the calibration
 _RARE = 0.1  # the share of neurons that only the top few per cent of all input pass
 _EXAMPLES, _TICKS = 64, 40_000
 _SAMPLED_TICKS = 512  # responses from which spreads and rare levels are taken
@@ -23,26 +27,29 @@ _RESPONSES = 2**21  # held at a time
 def build_resonators(
     settings: EncoderSettings, calibration: Calibration, rng: np.random.Generator
 ) -> Resonators:
-    neurons = settings.neurons or (COLD_NEURONS if calibration.blind else TRAINED_NEURONS)
-    encoder = random_resonators(neurons, calibration, rng)
+    for_events = settings.events and calibration.blind
+    neurons = settings.neurons or (_COLD_EVENT_NEURONS if for_events else NEURONS)
+    encoder = random_resonators(neurons, calibration, rng, for_events)
     return charged(encoder, settings.density, calibration, rng)
 
 
 def random_resonators(
-    neurons: int, calibration: Calibration, rng: np.random.Generator
+    neurons: int, calibration: Calibration, rng: np.random.Generator, for_events: bool = False
 ) -> Resonators:
     """Each fires on every tick on which it is above its level."""
     limits.require("synapses", neurons * calibration.channels, limits.SYNAPSES)
     examples = _some_examples(calibration, rng)
     mix = random_mix(examples, neurons, not calibration.blind, rng)
-    filters = random_filters(neurons, calibration.window, not calibration.segments, rng)
+    brief = for_events or (calibration.window <= _BRIEF_WINDOW and not calibration.segments)
+    filters = random_filters(neurons, calibration.window, brief, rng)
     ones = np.ones(neurons, f32)
     encoder = Resonators(mix, *filters, level=ones, spread=ones, charge=ones)
     typical, sample = _responses(encoder, examples, rng)
     spread = sample.std(axis=0)
     if calibration.blind:
         # A robot at rest shows only noise, so spread the levels over every scale to come.
-        spread = np.maximum(spread, 0.1) * log_uniform(rng, 0.1, 300, neurons).astype(f32)
+        lowest, highest = _BLIND_EVENT_LEVELS if for_events else _BLIND_LEVELS
+        spread = np.maximum(spread, 0.1) * log_uniform(rng, lowest, highest, neurons).astype(f32)
         return replace(encoder, level=typical + spread, spread=spread)
     level = typical
     rare = np.flatnonzero(rng.random(neurons) < _RARE)

@@ -18,7 +18,9 @@ def to_format_2(tree: Tree) -> Tree:
     if content["part"] == "Frontend":
         return {"encoder": _frontend(content)}
     learner = content["learner"]
-    model = {key: content[key] for key in ("classes", "segments", "lessons", "settings")}
+    model = {key: content[key] for key in ("classes", "segments", "lessons")}
+    model["settings"] = content["settings"] | {"events": False}
+    model["also_normal"] = []
     model["shares_encoder"] = False
     model["encoder"] = _frontend(content["frontend"])
     model["network"] = _step(learner) if learner["part"] == "StepLearner" else _pooled(learner)
@@ -28,7 +30,7 @@ def to_format_2(tree: Tree) -> Tree:
 def _frontend(old: Tree) -> Tree:
     mean, scale = old["norm"]
     return {key: old[key] for key in ("hardware", "channels", "revision")} | {
-        "settings": old["settings"] | {"fit": "random"},
+        "settings": old["settings"] | {"fit": "random", "events": False},
         "channel_mean": mean,
         "channel_scale": scale,
         "window_ticks": old["window"],
@@ -107,6 +109,7 @@ def _pooled(old: Tree) -> Tree:
             "ticks": np.zeros(0, np.int64),
             "spikes": np.zeros((0, network["layers"]["sizes"][0]), np.uint8),
         },
+        "extremes": [None] * classes,
         "memory": _memory(old["memory"]),
         "base": base,
         "penalty": old["penalty"],

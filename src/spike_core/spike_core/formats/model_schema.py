@@ -3,9 +3,11 @@
 from spike_core.base.settings import NetworkSettings
 from spike_core.formats.archive import Tree, count, flag, names, number
 from spike_core.formats.encoder_schema import read_frontend, write_frontend
+from spike_core.formats.event_schema import read_events, write_events
 from spike_core.formats.layer_schema import read_layers, read_moments, write_layers, write_moments
 from spike_core.formats.pooled_schema import read_pooled, write_pooled
 from spike_core.formats.settings_schema import read_settings, write_settings
+from spike_core.learning.events import EventLearner
 from spike_core.learning.learner import Learner
 from spike_core.learning.model import Model
 from spike_core.learning.per_step import StepLearner
@@ -19,6 +21,7 @@ def write_model(model: Model) -> Tree:
         "segments": model.segments,
         "lessons": model.lessons,
         "shares_encoder": model.shares_encoder,
+        "also_normal": model.also_normal,
         "settings": write_settings(model.settings),
         "encoder": write_frontend(model.frontend),
         "network": _write_network(model.learner),
@@ -35,10 +38,13 @@ def read_model(tree: Tree) -> Model:
         segments=flag(tree["segments"]),
         lessons=count(tree["lessons"]),
         shares_encoder=flag(tree["shares_encoder"]),
+        also_normal=names(tree["also_normal"]),
     )
 
 
 def _write_network(learner: Learner) -> Tree:
+    if isinstance(learner, EventLearner):
+        return {"kind": "events", **write_events(learner)}
     if isinstance(learner, PooledLearner):
         return {"kind": "pooled", **write_pooled(learner)}
     assert isinstance(learner, StepLearner)
@@ -55,6 +61,8 @@ def _write_network(learner: Learner) -> Tree:
 
 
 def _read_network(tree: Tree, window: int) -> Learner:
+    if tree["kind"] == "events":
+        return read_events(tree, window)
     if tree["kind"] == "pooled":
         return read_pooled(tree, window)
     if tree["kind"] != "step":

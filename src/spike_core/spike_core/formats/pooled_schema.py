@@ -3,6 +3,7 @@
 from spike_core.formats import layer_schema
 from spike_core.formats.archive import Tree, count, flag, number
 from spike_core.formats.solver_schema import read_solver, write_solver
+from spike_core.learning.extremes import Extremes, ranges_of
 from spike_core.learning.hidden import Practice
 from spike_core.learning.pooled import PooledLearner
 from spike_core.learning.rehearsal import Rehearsal
@@ -57,18 +58,22 @@ def write_pooled(learner: PooledLearner) -> Tree:
             "ticks": rehearsal.ticks,
             "spikes": rehearsal.bits,
         },
+        "extremes": [own and _write_extremes(own) for own in learner.extremes],
         **write_solver(learner.solver, learner.recalled),
     }
 
 
 def read_pooled(tree: Tree, window: int) -> PooledLearner:
     groups, head, kept = tree["hidden"], tree["head"], tree["rehearsal"]
+    pooling = _read_pooling(tree["pooling"])
+    extremes = tuple(None if own is None else _read_extremes(own) for own in tree["extremes"])
     network = PooledNetwork(
-        pooling=_read_pooling(tree["pooling"]),
+        pooling=pooling,
         readout=_read_readout(tree["readout"]),
         novelty=_read_novelty(tree["novelty"]),
         hidden=HiddenLayer(tuple(layer_schema.read_layers(group["layers"]) for group in groups)),
         head=_read_head(head),
+        ranges=ranges_of(extremes, len(pooling.leaks), window),
     )
     practice = Practice(
         layer_moments=tuple(layer_schema.read_moments(group["optimizer"]) for group in groups),
@@ -78,7 +83,25 @@ def read_pooled(tree: Tree, window: int) -> PooledLearner:
     )
     rehearsal = Rehearsal(kept["serials"], kept["ticks"], kept["spikes"])
     solver, recalled = read_solver(tree, network, window)
-    return PooledLearner(network, solver, practice, rehearsal, recalled)
+    return PooledLearner(network, solver, practice, rehearsal, recalled, extremes)
+
+
+def _write_extremes(extremes: Extremes) -> Tree:
+    return {
+        "firsts": extremes.firsts,
+        "runners_up": extremes.runners_up,
+        "owners": extremes.owners,
+        "seconds": extremes.seconds,
+        "lesson": extremes.lesson,
+        "examples": extremes.examples,
+    }
+
+
+def _read_extremes(tree: Tree) -> Extremes:
+    arrays = tree["firsts"], tree["runners_up"], tree["owners"]
+    return Extremes(
+        *arrays, number(tree["seconds"]), count(tree["lesson"]), count(tree["examples"])
+    )
 
 
 def _write_pooling(pooling: Pooling) -> Tree:

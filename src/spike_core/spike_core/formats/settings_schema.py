@@ -5,9 +5,13 @@ from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkS
 from spike_core.formats.archive import Tree
 
 _SAVED: dict[type[Settings], str] = {
-    EncoderSettings: "encoder tick_rate window_s neurons fit density skip topology slots seed",
+    EncoderSettings: (
+        "events encoder tick_rate window_s neurons fit density skip topology slots seed"
+    ),
     HardwareSettings: "threshold_scale weight_mismatch threshold_noise weight_bits",
-    NetworkSettings: "loss hidden learning_rate epochs updates early_stop learn_filters regularise",
+    NetworkSettings: (
+        "events loss hidden learning_rate epochs updates early_stop learn_filters regularise"
+    ),
 }
 
 

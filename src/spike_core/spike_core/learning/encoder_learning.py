@@ -18,7 +18,7 @@ _RATE, _READOUT_RATE = 0.02, 0.03  # as shares of each parameter's own scale
 _PENALTY = 0.5
 _DROPOUT = 0.4
 _LABEL_SMOOTHING = 0.1
-_GAIN_NOISE = 0.1  # recordings differ in strength, which the encoder must not learn
+_GAIN_NOISE = 0.3  # recordings differ in strength, which the encoder must not learn
 _ROOT_FLOOR = f32(0.05)  # keeps the slope of a silent neuron's square root finite
 _SHORTEST_DECAY = 0.4  # ticks
 

@@ -9,9 +9,10 @@ import numpy as np
 from spike_core.base.arrays import Array
 from spike_core.base.settings import EncoderSettings, HardwareSettings
 from spike_core.encoders.encoder import Calibration
-from spike_core.encoders.frontend import Frontend, calibrate
+from spike_core.encoders.frontend import Frontend, calibrate, standardised, stream_window
 from spike_core.encoders.resonator import Resonators
 from spike_core.encoders.resonator_levels import charged, random_resonators
+from spike_core.encoders.resonator_watch import watching_resonators
 from spike_core.learning.encoder_learning import BATCH, EncoderTrainer
 from spike_core.learning.exercises import Exercises, piece_length
 from spike_core.learning.learner import Progress, Track
@@ -23,6 +24,7 @@ _BANK, _TRIAL_NEURONS = 2048, 512
 _FITTED_SHARE, _MOST_FITTED = 7 / 8, 384
 _SELECTION_EXERCISES, _SELECTION_TICKS = 768, 300_000
 _EPOCHS = 4
+_WATCHED_WINDOWS = 10  # in a piece of normal data
 _FEWEST_TICKS, _MOST_TICKS = 100_000, 1_500_000  # that SOLSA runs through
 _MOST_UPDATES, _MOST_EPOCHS = 1000, 10
 
@@ -41,15 +43,45 @@ def trained_frontend(
     return _fitted(frontend, tracks, progress) if _is_fitted(settings) else frontend
 
 
+def random_frontend(
+    settings: EncoderSettings, channels: Sequence[str], tracks: Sequence[Track], window: int
+) -> Frontend:
+    """For a first look at the tracks."""
+    settings = replace(
+        settings, encoder="resonator", fit="random", neurons=_TRIAL_NEURONS, density=0.0
+    )
+    patterns, segments = _patterns(tracks, window), tracks[0].segment
+    return calibrate(settings, HardwareSettings(), channels, patterns, window, segments=segments)
+
+
+def watching_frontend(
+    settings: EncoderSettings,
+    hardware: HardwareSettings,
+    channels: Sequence[str],
+    tracks: Sequence[Track],
+) -> Frontend:
+    """For data that is all normal."""
+    window = stream_window(settings)
+    frontend = calibrate(settings, hardware, channels, _patterns(tracks, window), window)
+    if not _is_fitted(settings):
+        return frontend
+    rng, length = np.random.default_rng([settings.seed, 3]), _WATCHED_WINDOWS * window
+    pieces = (
+        track.samples[at : at + length]
+        for track in tracks
+        for at in range(0, len(track.samples), length)
+    )
+    calibration = Calibration([standardised(x, frontend.norm) for x in pieces], window, False)
+    encoder = watching_resonators(frontend.encoder.shape[1], calibration, rng)
+    return frontend.with_encoder(charged(encoder, settings.density, calibration, rng))
+
+
 def unfitted(frontend: Frontend, tracks: Sequence[Track]) -> Frontend:
     """Itself if no label has shaped it. Otherwise a random one."""
     if not _is_fitted(frontend.settings):
         return frontend
-    settings = replace(frontend.settings, fit="random", neurons=_TRIAL_NEURONS, density=0.0)
-    patterns, segments = _patterns(tracks, frontend.window), tracks[0].segment
-    return calibrate(
-        settings, frontend.hardware, frontend.channels, patterns, frontend.window, segments=segments
-    )
+    random = random_frontend(frontend.settings, frontend.channels, tracks, frontend.window)
+    return replace(random, hardware=frontend.hardware)
 
 
 def _is_fitted(settings: EncoderSettings) -> bool:

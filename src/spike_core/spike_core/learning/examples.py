@@ -1,6 +1,6 @@
 """Cutting spikes into the examples that the pooled network learns from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from spike_core.learning.learner import Progress, Track
 from spike_core.learning.memory import CAPACITY, Memory
 from spike_core.learning.raster import Clip, Raster
 from spike_core.network.pooled import PooledNetwork
-from spike_core.network.pooling import pool_block
+from spike_core.network.pooling import Pooling, pool_block
 
 PER_WINDOW = 4
 _MOST_EXAMPLES = 10_000
@@ -81,22 +81,42 @@ def _ends(first: int, stop: int, stride: int, segment: bool) -> list[int]:
     return [end for end in reversed(ends) if end > first]
 
 
+def each_pooled(
+    pooling: Pooling, blocks: Iterable[Array], ends: list[int], segment: bool
+) -> Iterator[Array]:
+    """The square roots of the rates after each of the rising `ends`, as the network sees them."""
+    rates, blocks = np.zeros(len(pooling.leaks), f32), iter(blocks)
+    age, block = 0, np.empty((0, 0), np.uint8)
+    for end in ends:
+        while age < end:
+            block = block if len(block) else next(blocks)
+            part, block = block[: end - age], block[end - age :]
+            pool_block(pooling, part, age, segment, rates)
+            age += len(part)
+        yield np.sqrt(rates)
+
+
+def pooled_at(
+    pooling: Pooling, blocks: Iterable[Array], ends: list[int], segment: bool = False
+) -> Array:
+    roots = np.empty((len(ends), len(pooling.leaks)), f32)
+    for row, own in zip(roots, each_pooled(pooling, blocks, ends, segment), strict=True):
+        row[:] = own
+    return roots
+
+
 def _cut(
     network: PooledNetwork, blocks: Iterable[Array], ends: list[int], segment: bool, window: int
 ) -> tuple[Array, list[Window]]:
-    """The examples at each of the rising `ends`, as the running network would see them."""
-    rates = np.zeros(network.rates, f32)
-    roots = np.empty((len(ends), len(rates)), f32)
     raster = Raster(ends[-1], network.hidden.inputs)
-    age, taken = 0, 0
-    for block in blocks:
-        while len(block) and taken < len(ends):
-            part, block = block[: ends[taken] - age], block[ends[taken] - age :]
-            raster.write(age, part)
-            pool_block(network.pooling, part, age, segment, rates)
-            age += len(part)
-            if age == ends[taken]:
-                roots[taken] = np.sqrt(rates)
-                taken += 1
+
+    def kept() -> Iterator[Array]:
+        age = 0
+        for block in blocks:
+            raster.write(age, block[: ends[-1] - age])
+            age += len(block)
+            yield block
+
+    roots = pooled_at(network.pooling, kept(), ends, segment)
     starts = [0 if segment else max(0, end - window) for end in ends]
     return roots, [Window(raster, *span) for span in zip(starts, ends, strict=True)]

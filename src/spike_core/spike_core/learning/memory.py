@@ -79,6 +79,9 @@ class Memory:
     def select(self, which: Array) -> "Memory":
         return Memory(*(column[which] for column in vars(self).values()))
 
+    def placed(self, places: Array) -> "Memory":
+        return replace(self, places=places.astype(np.int64))
+
     def joined(self, *others: "Memory") -> "Memory":
         """With the others' examples after its own, and numbered on from them."""
         parts = [self]
@@ -94,14 +97,15 @@ class Memory:
         return replace(kept, labels=kept.labels - (kept.labels > label))
 
     def bounded(self) -> "Memory":
-        """At most CAPACITY examples, shared evenly between classes, then between their lessons."""
-        if len(self) <= CAPACITY:
-            return self
+        return self if len(self) <= CAPACITY else self.select(self.fair_rows(CAPACITY))
+
+    def fair_rows(self, most: int) -> Array:
+        """Room is shared evenly between the classes, and then between their lessons."""
         luck = np.random.default_rng(self.next_serial).random(len(self))
         luck[self.lessons == self.lessons[-1]] /= len(self)  # the latest lesson wins ties
         in_lesson = rank(self.lessons * self.classes + self.labels, luck)
         in_class = rank(self.labels, in_lesson + luck)
-        return self.select(np.sort(np.argsort(in_class + luck, kind="stable")[:CAPACITY]))
+        return np.sort(np.argsort(in_class + luck, kind="stable")[:most])
 
 
 def rank(kinds: Array, keys: Array) -> Array:

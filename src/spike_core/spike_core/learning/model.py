@@ -7,11 +7,14 @@ from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.frontend import Frontend
+from spike_core.learning.events import EventLearner
 from spike_core.learning.learner import Feedback, Learner
 from spike_core.learning.names import check_new_name
 from spike_core.learning.per_step import StepLearner
 from spike_core.learning.pooled import PooledLearner
 from spike_core.learning.raster import Clip
+from spike_core.network.answers import BACKGROUND_NAME
+from spike_core.network.pooled import PooledNetwork
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,37 @@ class Model:
     segments: bool = False  # trained on segments, not on streams
     lessons: int = 0
     shares_encoder: bool = False  # the encoder is another model's, so lessons must not change it
+    also_normal: tuple[str, ...] = ()  # the labels that the data had, if it was all taken as normal
 
     def __post_init__(self) -> None:
         limits.check_classes(self.classes)
         if self.learner.network.shape != (self.frontend.neurons, len(self.classes)):
             raise SpikeError("the network does not fit its encoder and classes")
+        if self.events and self.classes[:1] not in ((), (BACKGROUND_NAME,)):
+            raise SpikeError(
+                f"a model of events needs the class {BACKGROUND_NAME!r}, its background"
+            )
+
+    @property
+    def events(self) -> bool:
+        return isinstance(self.learner, EventLearner)
+
+    @property
+    def alarms(self) -> bool:
+        """With one class, all that it can say is whether the input is normal."""
+        network = self.learner.network
+        return (
+            len(self.classes) == 1 and isinstance(network, PooledNetwork) and network.ranges.known
+        )
+
+    def shortfall(self, false_alarms_per_hour: float) -> str:
+        """What a model of events or alarms lacks to promise this rate, if anything."""
+        learner = self.learner
+        if isinstance(learner, EventLearner) and len(self.classes) > 1:
+            return learner.experience.background.shortfall(false_alarms_per_hour)
+        if isinstance(learner, PooledLearner) and self.alarms:
+            return learner.network.ranges.peaks.shortfall(false_alarms_per_hour)
+        return ""
 
     @classmethod
     def blank(cls, frontend: Frontend, settings: NetworkSettings) -> "Model":
@@ -49,7 +78,7 @@ class Model:
         self.check_name(name)
         if not clips:
             raise SpikeError(f"the lesson {name!r} holds no data")
-        classes = self.classes if name in self.classes else (*self.classes, name)
+        classes = tuple(dict.fromkeys((*self._names, name)))
         limits.check_classes(classes)
         lessons = self.lessons + new_lesson
         learner, feedback = self.learner.taught(
@@ -75,8 +104,8 @@ class Model:
 
     def check_name(self, name: str) -> None:
         """Refuse a name that cannot be taught, with the reason. A class's own name always can."""
-        if name not in self.classes:
-            check_new_name(name, self.classes)
+        if name not in self._names:
+            check_new_name(name, self._names)
 
     def examples(self) -> dict[str, int]:
         """How many examples of each class are remembered. The per-step loss remembers none."""
@@ -85,6 +114,10 @@ class Model:
     def recall(self) -> dict[str, float]:
         """For each class, the share of its remembered examples that are labelled rightly now."""
         return {self.classes[label]: share for label, share in self.learner.recall().items()}
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return self.classes or (BACKGROUND_NAME,) * self.events
 
     def _label(self, name: str) -> int:
         if name not in self.classes:
@@ -96,6 +129,10 @@ class Model:
 
 
 def learner_type(frontend: Frontend, settings: NetworkSettings) -> type[Learner]:
+    if settings.events and (frontend.learns or settings.loss == "step"):
+        raise SpikeError("events need the loss `pooled`, and an encoder that does not learn")
+    if settings.events:
+        return EventLearner
     if frontend.learns and settings.loss == "pooled":
         raise SpikeError("the optimized population encoder learns from loss `step`, not `pooled`")
     return StepLearner if frontend.learns or settings.loss == "step" else PooledLearner

@@ -33,6 +33,7 @@ class Solution(NamedTuple):
     readout: Readout
     novelty: Novelty
     recall: Array  # for each class, the share of its examples that are right when held out
+    held: Array  # those scores, [example, class]
 
 
 def solve(
@@ -63,7 +64,7 @@ def solve(
     sharpness = base.sharpness if base else fit_sharpness(gains * held[fair], labels[fair])
     readout = Readout(scaling, weights + corrections, bias + shares.sum(axis=0), gains, sharpness)
     held[~fair] = features[~fair] @ readout.weights.T + readout.bias
-    return Solution(readout, novelty, _recall(held, gains, memory))
+    return Solution(readout, novelty, _recall(held, gains, memory), held)
 
 
 def _gains(labels: Array) -> Array:

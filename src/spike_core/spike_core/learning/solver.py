@@ -43,7 +43,9 @@ class Solver:
         lines, penalty = len(pooling.leaks), self.gram.penalty
         if not len(memory):
             blank = Readout.blank(lines), Novelty.blank(lines)
-            return Solver.empty(lines, self.window, penalty), Solution(*blank, np.zeros(0))
+            return Solver.empty(lines, self.window, penalty), Solution(
+                *blank, np.zeros(0), np.zeros((0, 0))
+            )
         features, scaling = scaled_afresh(memory, pooling, self.window)
         solver = replace(self, memory=memory, scaling=scaling, gram=Gram.of(features, penalty))
         return solver, solver._solve(features)

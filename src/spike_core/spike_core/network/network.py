@@ -29,6 +29,10 @@ class Network(ABC):
         `age` counts the ticks since the last reset. In a segment, only the last tick is written.
         """
 
+    def allowing(self, false_alarms_per_hour: float) -> "Network":
+        """With its novelty scaled for this rate."""
+        return self
+
     @abstractmethod
     def describe(self) -> str: ...
 

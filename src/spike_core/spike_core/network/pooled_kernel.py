@@ -14,18 +14,26 @@ from spike_core.network.head import Head, mix_in
 from spike_core.network.hidden import HiddenLayer, hidden_tick
 from spike_core.network.novelty import MODES, Novelty, distance, novelty_of
 from spike_core.network.pooling import Pooling, pool
+from spike_core.network.ranges import Ranges, excess
 from spike_core.network.readout import Readout, Scaling, read_out
 from spike_core.neurons.lif import SPIKE
 
 _DISTANCE_EVERY = 16  # ticks; pooled rates move too slowly to need more
+_EXCESS_EVERY = 4
 _CACHE_LINE = 16  # floats
-_HIDDEN_SIZES = 11  # the last of the table's vectors
+_RANGE_NUMBERS, _LOW, _HIGH, _HIDDEN_SIZES = range(11, 15)  # the last of the table's vectors
 # Rows of the state.
-_RATES, _FEATURES, _HIDDEN, _ON_MODES, _DISTANCE = range(5)
+_RATES, _FEATURES, _HIDDEN, _ON_MODES, _SQUARES, _DISTANCE = range(6)
 
 
 def pack(
-    pooling: Pooling, readout: Readout, hidden: HiddenLayer, head: Head, novelty: Novelty
+    pooling: Pooling,
+    readout: Readout,
+    hidden: HiddenLayer,
+    head: Head,
+    novelty: Novelty,
+    ranges: Ranges,
+    excess_level: float,
 ) -> Array:
     """A table with a row for each vector and for each row of a matrix, padded with zeros."""
     vectors = [
@@ -39,6 +47,9 @@ def pack(
         readout.gains,
         (head.gain, head.readout_gain),
         head.bias,
+        (excess_level, ranges.settling),
+        ranges.low,
+        ranges.high,
         (hidden.inputs, len(hidden.widths), *hidden.widths),
     ]
     matrices = [readout.weights, head.weights, novelty.means, novelty.means_on_modes, novelty.modes]
@@ -110,7 +121,9 @@ def run_pooled(
     hidden_sizes = packed[_HIDDEN_SIZES]
     hidden_inputs = int(hidden_sizes[0])
     widths = hidden_sizes[2 : 2 + int(hidden_sizes[1])]
-    last_distance = state[_DISTANCE]
+    last_distance, last_excess = state[_DISTANCE], state[_DISTANCE][1:]
+    excess_level, settling = packed[_RANGE_NUMBERS, 0], packed[_RANGE_NUMBERS, 1]
+    has_ranges = excess_level > 0 and not segment
     classes = len(readout.bias)
     for t in range(len(spikes)):
         pool(pooling, spikes[t], age + t, segment, rates)
@@ -121,6 +134,14 @@ def run_pooled(
             continue
         best_score = read_out(readout, rates, features, out[t])
         mix_in(head, hidden_rates, out[t])
-        if segment or (age + t) % _DISTANCE_EVERY == 0 or last_distance[0] == 0:
-            last_distance[0] = distance(novelty, features, state[_ON_MODES])
-        out[t, classes] = novelty_of(novelty, last_distance[0], best_score)
+        out[t, classes] = 0
+        if has_ranges and age + t >= settling:
+            if (age + t) % _EXCESS_EVERY == 0:
+                low, high, squares = packed[_LOW], packed[_HIGH], state[_SQUARES]
+                last_excess[0] = excess(low, high, pooling.leaks, rates, age + t + 1, squares)
+            out[t, classes] = last_excess[0] / excess_level
+        if classes > 1 or not has_ranges:  # a lone class is judged by its ranges alone
+            if segment or (age + t) % _DISTANCE_EVERY == 0 or last_distance[0] == 0:
+                last_distance[0] = distance(novelty, features, state[_ON_MODES])
+            strange = novelty_of(novelty, last_distance[0], best_score)
+            out[t, classes] = max(out[t, classes], strange)

@@ -15,6 +15,7 @@ from spike_core.neurons.lif import pool_gain
 
 POOLS = 3
 SHORTEST, LONGEST = 1 / 8, 3.0  # windows, of the means in a stream
+_EVENT_SPAN = 50
 _MOST_RATES = 3300  # an encoder that would have more says enough with one rate per line
 
 
@@ -31,6 +32,13 @@ class Pooling(NamedTuple):
         pools = _pools(lines)
         places = (np.arange(pools)[:, None] + rng.random(lines)) / pools
         return cls(_leaks(_times(window, places)), pools, False)
+
+    @classmethod
+    def for_events(cls, lines: int, longest: float, rng: np.random.Generator) -> "Pooling":
+        """From one tick, since an event should be reported as it starts, to `longest` ticks."""
+        pools = _pools(lines)
+        places = (np.arange(pools)[:, None] + rng.random(lines)) / pools
+        return cls(_leaks(longest * _EVENT_SPAN ** (places - 1)), pools, False)
 
     @classmethod
     def for_segments(cls, lines: int, window: int, ordered: bool) -> "Pooling":

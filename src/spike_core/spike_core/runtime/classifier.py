@@ -2,16 +2,23 @@
 
 from typing import Protocol
 
+from collections import deque
+
 import numpy as np
 
 from spike_core.base.arrays import f32
 from spike_core.base.settings import LabelSettings
 from spike_core.learning.model import Model
+from spike_core.network.answers import Event
 from spike_core.network.decision import UNKNOWN_NAME, Label, Status, decide
 from spike_core.network.network import State
+from spike_core.runtime.alarm_watcher import AlarmWatcher
 from spike_core.runtime.block import Block
+from spike_core.runtime.event_watcher import EventWatcher
+from spike_core.runtime.watcher import Sight, Watcher
 
 _OK, _UNKNOWN, _STALE = Status.OK, Status.UNKNOWN, Status.STALE
+_KEPT_EVENTS = 10_000
 _new = tuple.__new__  # in half the time of a named tuple's own constructor
 
 
@@ -24,7 +31,10 @@ class Labeller(Protocol):
 class Classifier:
     def __init__(self, model: Model | None, settings: LabelSettings) -> None:
         self.model: Model | None = None
-        self.settings = settings
+        self._settings = settings
+        self.events: deque[Event] = deque(maxlen=_KEPT_EVENTS)  # for the caller to take
+        self._watcher: Watcher | None = None
+        self._shadows: list[Watcher] = []
         self.foreign = False  # the spikes are not from the model's encoder
         self._source: tuple[int, int] | None = None
         self._epoch: int | None = None
@@ -37,7 +47,8 @@ class Classifier:
     def use(self, model: Model) -> None:
         """Label with this model from now on. After a lesson, the running state carries over."""
         old, self.model = self.model, model
-        self._network, self._classes = model.learner.network, model.classes
+        self._network = model.learner.network.allowing(self._settings.false_alarms_per_hour)
+        self._classes, self._streams_only = model.classes, model.events
         self._window = model.frontend.window
         source, state = (model.frontend.origin, model.frontend.neurons), self._network.new_state()
         if source != self._source or [a.shape for a in state] != [a.shape for a in self._state]:
@@ -46,6 +57,24 @@ class Classifier:
         if old is None or old.classes != model.classes:
             self._scores = np.zeros((1, len(model.classes) + 1), f32)
             self._smoothed, self._smoothed_age = np.zeros(len(model.classes) + 1, f32), 0
+        kind = _watcher_type(model)
+        if kind is None or not isinstance(self._watcher, kind) or not self._age:
+            self._watcher = kind(self.events) if kind else None
+        if self._watcher:
+            self._watcher.use(model, self._network, self._settings)
+
+    def configure(self, settings: LabelSettings) -> None:
+        changed, self._settings = settings != self._settings, settings
+        if changed and self.model:
+            self.use(self.model)
+
+    def shadow(self, settings: LabelSettings) -> deque[Event]:
+        """Where the events go that the present model would report with other settings."""
+        events: deque[Event] = deque()
+        if self.model and (kind := _watcher_type(self.model)):
+            self._shadows.append(kind(events))
+            self._shadows[-1].use(self.model, self._network, settings)
+        return events
 
     def process(self, block: Block) -> list[Label]:
         """A label for each tick of a stream, and one at the end of a segment."""
@@ -58,6 +87,9 @@ class Classifier:
             self._epoch, self._state = epoch, self._network.new_state()
             self._age, self._smoothed_age = 0, 0
             self._gap = epoch == self._missed_epoch
+        segment = segment and not self._streams_only
+        watcher = self._watcher if count and not segment else None
+        rates_before = self._state.rates[0].copy() if watcher else spikes
         self._next_tick = first + count
         if count:
             if count != len(self._scores):
@@ -75,16 +107,27 @@ class Classifier:
             return [
                 self._label(final[0].tolist(), stamp_ns + (count - 1) * period_ns, self._gap, True)
             ]
-        smoothing_s = self.settings.smoothing
+        smoothing_s = self._settings.smoothing
         ticks = self._window / 10 if smoothing_s < 0 else smoothing_s * 1e9 / period_ns
         gain = 1 / (1 + ticks)
+        logits = self._scores[:, :-1].tolist() if watcher else []
         decide(self._scores, self._smoothed, self._smoothed_age, gain)
         self._smoothed_age += count
         labels = []
         for row in self._scores.tolist() if count else ():
             labels.append(self._label(row, stamp_ns, stale, False))
             stamp_ns += period_ns
+        if watcher:
+            sight = Sight(spikes, rates_before, self._age - count, period_ns, logits, labels)
+            for shadow in self._shadows:
+                shadow.watch(sight)
+            return watcher.watch(sight)
         return labels
+
+    @property
+    def alarm(self) -> Event | None:
+        """The one that holds."""
+        return self._watcher.alarm if isinstance(self._watcher, AlarmWatcher) else None
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -94,7 +137,7 @@ class Classifier:
         return Label(UNKNOWN_NAME, status, "", 0.0, 0.0, [0.0] * len(self.classes), stamp_ns, final)
 
     def _label(self, scores: list[float], stamp_ns: int, stale: bool, final: bool) -> Label:
-        novelty, confidence, settings = scores.pop(), max(scores), self.settings
+        novelty, confidence, settings = scores.pop(), max(scores), self._settings
         best = self._classes[scores.index(confidence)]
         if stale or novelty > settings.max_novelty or confidence < settings.min_confidence:
             name, status = UNKNOWN_NAME, _STALE if stale else _UNKNOWN
@@ -106,3 +149,9 @@ class Classifier:
         stop = block.first + len(block.spikes)
         ticks = range(stop - block.ends if block.segment else block.first, stop)
         return [self.no_label(status, tick * block.period_ns, block.segment) for tick in ticks]
+
+
+def _watcher_type(model: Model) -> type[EventWatcher] | type[AlarmWatcher] | None:
+    if model.alarms:
+        return AlarmWatcher
+    return EventWatcher if model.events and len(model.classes) > 1 else None

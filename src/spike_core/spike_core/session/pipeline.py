@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from spike_core.base.settings import (
 from spike_core.encoders.frontend import calibrate, stream_window
 from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning.model import Model
+from spike_core.network.answers import Event
 from spike_core.network.decision import Label
 from spike_core.recordings.channels import numbered
 from spike_core.runtime.block import Block
@@ -36,10 +38,10 @@ class Pipeline:
     def __init__(
         self, model: Model, history_s: float = TeachingSettings.history_s, **labels: Any
     ) -> None:
-        """`labels` may set `smoothing`, `min_confidence` and `max_novelty`."""
+        """`labels` may set any of `LabelSettings`, such as `false_alarms_per_hour`."""
         refuse_unknown(labels, LabelSettings)
         settings = SessionSettings(TeachingSettings(history_s=history_s), LabelSettings(**labels))
-        self._local = Local(model, settings)
+        self._local, self._settings = Local(model, settings), settings
         self._session, self._encoding = self._local.session, self._local.encoding
         self._held = ""
         self._period_ns, self._tick, self._restart = model.frontend.period_ns, 0, True
@@ -55,12 +57,13 @@ class Pipeline:
         cls, samples: ArrayLike, tick_rate: float, channels: Sequence[str] = (), **settings: Any
     ) -> "Pipeline":
         """Start from no model, calibrated on a few seconds of samples[tick, channel]."""
-        refuse_unknown(settings, EncoderSettings, HardwareSettings, NetworkSettings)
+        refuse_unknown(settings, EncoderSettings, HardwareSettings, NetworkSettings, LabelSettings)
         block = _checked(samples, len(channels))
         encoder = EncoderSettings(tick_rate=tick_rate).updated(settings)
         hardware, names = HardwareSettings().updated(settings), channels or numbered(block.shape[1])
         frontend = calibrate(encoder, hardware, names, [block], stream_window(encoder), blind=True)
-        return cls(Model.blank(frontend, NetworkSettings().updated(settings)))
+        labels = asdict(LabelSettings().updated(settings))
+        return cls(Model.blank(frontend, NetworkSettings().updated(settings)), **labels)
 
     @property
     def model(self) -> Model:
@@ -83,12 +86,24 @@ class Pipeline:
         """A label for each of samples[tick, channel], which go on with the stream."""
         return self._run(_checked(samples, len(self.channels)))
 
+    def events(self) -> list[Event]:
+        """The events, or the starts of alarms, since the last call."""
+        events = list(self._session.events)
+        self._session.events.clear()
+        return events
+
     def classify(self, segment: ArrayLike) -> Label:
         """The one label of segment[tick, channel], from rest."""
         samples, period = _checked(segment, len(self.channels)), self._period_ns
         self.reset()
         self._encoding.mark(self._tick * period, (self._tick + len(samples)) * period)
         return self._run(samples)[-1]
+
+    def configure(self, **labels: Any) -> None:
+        """Change any of the settings that `labels` took."""
+        refuse_unknown(labels, LabelSettings)
+        self._settings = replace(self._settings, labels=self._settings.labels.updated(labels))
+        self._session.configure(self._settings)
 
     def reset(self) -> None:
         """Start the stream afresh, and keep what was learned."""
@@ -107,7 +122,7 @@ class Pipeline:
     def hold(self, label: str) -> Answer | None:
         """Teach all that is fed from now on as `label`. Gives the answer for the label before."""
         if label:
-            self._session.check(label)
+            self._session.check(label, held=True)
         self._held = label
         self._session.hold(label, math.inf)
         return next(iter(self._local.answers()), None)

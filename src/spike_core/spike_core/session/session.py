@@ -12,6 +12,7 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.node_settings import KeepingSettings, OutputSettings, TeachingSettings
 from spike_core.base.settings import LabelSettings
 from spike_core.encoders.frontend import Frontend
+from spike_core.network.answers import BACKGROUND_NAME, Event
 from spike_core.network.decision import Label, Status
 from spike_core.recordings.recording import Interval
 from spike_core.runtime.block import Block
@@ -56,6 +57,7 @@ class Session:
         self._keeper, self._settings = keeper, settings
         self._teacher, self._worker = Teacher(keeper.history), Worker(keeper, executor)
         self._classifier = Classifier(None, settings.labels)
+        self.events = self._classifier.events  # for the caller to take
         self._desk = Desk(self._pass_on)
         self._pairing = Pairing(self._classifier, self._desk, settings.teaching.history_s)
         self._tickets = count(1)
@@ -86,6 +88,10 @@ class Session:
     def classes(self) -> tuple[str, ...]:
         """Of the latest labels' scores."""
         return self._classifier.classes
+
+    @property
+    def alarm(self) -> Event | None:
+        return self._classifier.alarm
 
     @property
     def heard_s(self) -> float:
@@ -131,12 +137,14 @@ class Session:
         if not self._settings.frozen:
             self._worker.submit(partial(self._keeper.start_for, encoder))
 
-    def check(self, label: str) -> None:
+    def check(self, label: str, held: bool = False) -> None:
         """Raise if a lesson of this name is sure to be refused."""
         model = self.in_force.model
         limits.check_classes([label])
         if self._settings.frozen:
             raise SpikeError(_FROZEN)
+        if model and model.events and held and label != BACKGROUND_NAME:
+            raise SpikeError(f"only {BACKGROUND_NAME!r} can be held: teach each event with last_s")
         if model and not self._worker.queued:
             model.check_name(label)
             limits.check_classes(list({*model.classes, label}))
@@ -170,7 +178,7 @@ class Session:
         if not label:
             return
         try:
-            self.check(label)
+            self.check(label, held=True)
         except SpikeError as error:
             self.refuse(label, str(error))
         else:
@@ -183,7 +191,8 @@ class Session:
         if not settings.teaching.learn:
             self._desk.interrupt(_LEARNING_OFF)
             self._worker.outputs.extend(self._desk.requests.refuse_all(_LEARNING_OFF))
-        self._settings, self._classifier.settings = settings, settings.labels
+        self._settings = settings
+        self._classifier.configure(settings.labels)
 
     def tune(self, learning_rate: float) -> None:
         if not self._settings.frozen:

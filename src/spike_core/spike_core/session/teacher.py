@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from spike_core.base.errors import SpikeError
+from spike_core.learning.events import EventLearner
 from spike_core.recordings.recording import SECOND, Interval
 from spike_core.session.history import History
 from spike_core.session.lesson import Lesson
@@ -76,10 +77,12 @@ class Teacher:
             for name, share in history.model.recall().items()
             if name != learned.label and name in progress.recall_before
         }
+        learner = history.model.learner
         ending = failure or lesson.ending
         sentences = [
             f"learned {learned.label!r} from {progress.seconds:.3g} s, as state {progress.state}",
             f"it ended because {ending}" if ending else "",
+            learner.found if isinstance(learner, EventLearner) else "",
             _told(effects),
             f"NOT SAVED: {history.error}" if history.error else "",
         ]

@@ -1,0 +1,169 @@
+"""Learning events from lessons: the default readout, on a memory that keeps the hard cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from spike_core.base.arrays import f32
+from spike_core.base.errors import SpikeError
+from spike_core.base.settings import LabelSettings, NetworkSettings
+from spike_core.encoders.frontend import Frontend
+from spike_core.learning.event_examples import Occurrence, Scene, guarded
+from spike_core.learning.event_memory import Notes, kept_rows
+from spike_core.learning.learner import Feedback
+from spike_core.learning.locating import locate
+from spike_core.learning.memory import Memory
+from spike_core.learning.pooled import PooledLearner
+from spike_core.learning.raster import Clip
+from spike_core.learning.readout import Solution
+from spike_core.learning.solver import Solver
+from spike_core.network.answers import BACKGROUND_NAME
+from spike_core.network.peaks import Peaks
+from spike_core.network.pooling import Pooling
+from spike_core.network.trigger import Experience
+
+_ORDINARY, _PEAKS, _ALARMING = 16, 16, 12  # the background's examples from a clip
+_ALARMING_EVIDENCE = 0.3
+_CORRECTION_WINDOWS = 4  # a shorter lesson that holds a false alarm was chosen for it
+_LONGEST_POOL = 0.3  # windows
+_PENALTY = 1.0
+
+
+@dataclass(frozen=True)
+class EventLearner(PooledLearner):
+    """Label 0 is the background. There is no hidden layer, whose scores could not be held out."""
+
+    notes: Notes
+    from_training: Experience
+    background_s: float  # from lessons
+    found: str = ""  # where the latest lesson's event was
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.notes.check(len(self.solver.memory))
+        self.from_training.check()
+        if self.network.hidden.neurons or not self.network.readout.sharpness > 0:
+            raise SpikeError("the network is not one for events")
+
+    @cached_property
+    def experience(self) -> Experience:
+        return self.from_training.joined(
+            self.notes.experience(self.solver.memory, self.background_s)
+        )
+
+    @classmethod
+    def blank(
+        cls, frontend: Frontend, settings: NetworkSettings, pooling: Pooling | None = None
+    ) -> "EventLearner":
+        pooling = pooling or event_pooling(frontend, _LONGEST_POOL * frontend.window)
+        pooled = PooledLearner.blank(frontend, replace(settings, hidden=(0,)), pooling)
+        pooled = replace(pooled, solver=Solver.empty(len(pooling.leaks), frontend.window, _PENALTY))
+        nothing = Experience(Peaks.of([], 0.0), *[np.zeros(0, f32)] * 3)
+        return cls(**vars(pooled), notes=Notes.blank(0), from_training=nothing, background_s=0.0)
+
+    def taught(
+        self,
+        frontend: Frontend,
+        settings: NetworkSettings,
+        clips: Sequence[Clip],
+        label: int,
+        lesson: int,
+    ) -> tuple["EventLearner", list[Feedback]]:
+        learner = replace(self, found="")
+        if label:
+            scene, found = _event_scene(clips, label, lesson, frontend)
+            return replace(learner._learned(scene, frontend, counts=True), found=found), []
+        for clip in clips:
+            background = np.arange(clip.start, clip.stop) >= clip.first
+            scene = Scene(
+                partial(clip.raster.blocks, clip.start, clip.stop), [], background, lesson
+            )
+            brief = clip.stop - clip.first < _CORRECTION_WINDOWS * frontend.window
+            counts = not (brief and learner._alarms_in(scene))
+            learner = learner._learned(scene, frontend, counts)
+        return learner, []
+
+    def solved(self, solver: Solver, solution: Solution, notes: Notes) -> "EventLearner":
+        """The level is calibrated on plain scores, so no class gets a gain."""
+        classes = len(solution.readout.bias)
+        solution = solution._replace(readout=solution.readout._replace(gains=np.ones(classes, f32)))
+        mix = np.eye(classes, self.network.shape[1], dtype=f32)
+        notes = notes.scored(solution.held, solver.memory.labels)
+        return self._with(solver, solution, self.rehearsal, mix, [None] * classes, notes=notes)
+
+    def _learned(self, scene: Scene, frontend: Frontend, counts: bool) -> "EventLearner":
+        """First from ordinary examples, and then from the background that is hardest after that.
+
+        The background `counts` towards the rate of false alarms if it is a fair sample.
+        """
+        pooling = self.network.pooling
+        kinds = max([self.network.shape[1] - 1, *(event.label for event in scene.events)])
+        examples = scene.first_examples(pooling, _ORDINARY, kinds)
+        if not self.network.shape[1] and examples.labels.all():
+            raise SpikeError(f"it leaves no background: first teach some as {BACKGROUND_NAME!r}")
+        lengths = np.array([0, *(stop - first for first, stop, _ in scene.events)], f32)
+        notes = Notes.blank(len(examples))._replace(lengths=lengths[np.sign(examples.labels)])
+        learner = self._adding(examples, notes)
+
+        has_events = len(learner.experience.lengths) > 0
+        evidence = scene.evidence(learner.network)
+        apart = np.median(learner.experience.lengths) if has_events else frontend.window
+        peaks = scene.peak_ticks(evidence, round(apart))
+        # Before there is an event to look for, the peaks that are picked say nothing.
+        calm = scene.calm(round(apart)) & (counts and has_events)
+        peaks = peaks[np.argsort(-evidence[peaks], kind="stable")[:_PEAKS]]
+        alarming = np.flatnonzero(scene.background & (evidence > _ALARMING_EVIDENCE))
+        ticks = np.append(peaks, alarming[:: 1 + len(alarming) // _ALARMING])
+        if len(ticks):
+            hard = scene.examples(pooling, ticks, np.zeros(len(ticks), np.int64))
+            fair = np.isin(hard.places, peaks) & calm[hard.places]
+            notes = Notes.blank(len(hard))._replace(peaks=fair)
+            learner = learner._adding(hard, notes._replace(evidence=evidence[hard.places]))
+        seconds = int(calm.sum()) / frontend.tick_rate
+        return replace(learner, background_s=self.background_s + seconds)
+
+    def _adding(self, examples: Memory, notes: Notes) -> "EventLearner":
+        solver = self.solver
+        memory, notes = solver.memory.joined(examples), self.notes.joined(notes)
+        rows = kept_rows(memory, notes.evidence, fresh=len(examples))
+        solver, solution = solver.updated(memory.select(rows), self.network.pooling)
+        return self.solved(solver, solution, notes.select(rows))
+
+    def _alarms_in(self, scene: Scene) -> bool:
+        if self.network.shape[1] < 2:
+            return False
+        level = self.experience.level(LabelSettings.false_alarms_per_hour)
+        return bool(scene.evidence(self.network)[scene.background].max() > level / 2)
+
+    def _dropping(self, label: int, heir: int | None) -> "EventLearner":
+        if not label:
+            raise SpikeError(f"{BACKGROUND_NAME!r} is the background, which events need")
+        solver = self.solver
+        notes = self.notes if heir is not None else self.notes.select(solver.memory.labels != label)
+        return self.solved(*solver.without(label, heir, self.network.pooling), notes)
+
+
+def event_pooling(frontend: Frontend, longest: float) -> Pooling:
+    rng = np.random.default_rng([frontend.settings.seed, 1])
+    return Pooling.for_events(frontend.neurons, longest, rng)
+
+
+def _event_scene(
+    clips: Sequence[Clip], label: int, lesson: int, frontend: Frontend
+) -> tuple[Scene, str]:
+    """Also says where the event is. The time before the label is background too."""
+    for clip in sorted(clips, key=lambda clip: clip.first - clip.stop):
+        blocks = partial(clip.raster.blocks, clip.start, clip.stop)
+        first, stop = clip.first - clip.start, clip.stop - clip.start
+        found = locate(blocks, np.arange(stop) < first, first, frontend.window)
+        if found.clear:
+            break
+    else:
+        raise SpikeError("nothing in it stands out from the time before it")
+    doubtful = found.doubtful.copy()
+    doubtful[first:] |= found.fills
+    event = Occurrence(found.first, found.stop, label)
+    place = f"the event began {(stop - found.first) / frontend.tick_rate:.2f} s before its end"
+    return Scene(blocks, [event], guarded(doubtful, found.stop - found.first), lesson), place

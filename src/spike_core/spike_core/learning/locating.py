@@ -1,0 +1,81 @@
+"""Finding an event inside a rough label: it is where the spikes are least like those around it."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from spike_core.base.arrays import TINY, Array, f32
+from spike_core.base.jit import kernel
+
+Blocks = Callable[[], Iterable[Array]]  # gives the same spikes at each call
+
+_SMOOTHING = 3  # ticks
+_RARE = 0.01  # the rate below which a line counts as hardly firing
+_CORE, _EDGE = 0.6, 0.25  # of the way from the usual surprise to the event's peak
+_STANDS_OUT = 1.2  # times the usual peak
+
+
+class Found(NamedTuple):
+    """Ticks are counted from the start of the blocks."""
+
+    first: int
+    stop: int
+    clear: bool  # it stands out from the time around it
+    fills: bool  # over half of the label, which is then likely to be exact
+    doubtful: Array  # for each tick, whether it may belong to this event or to another
+
+
+def locate(blocks: Blocks, unlabelled: Array, first: int, window: int) -> Found:
+    """The label runs from `first` to the end. `unlabelled` marks the ticks to compare it with."""
+    starting = np.arange(len(unlabelled)) < min(first, window // 2)  # the resonators ring
+    around = unlabelled & ~starting
+    if around.sum() < (len(around) - first) / 2:  # too few, so the label must serve as well
+        around = ~starting
+    surprise = _surprise(blocks, around)
+    chunks = np.array_split(surprise[around], max(4, 2 * around.sum() // window))
+    usual_peak = np.median([chunk.max(initial=0) for chunk in chunks])
+    usual, peak = np.median(surprise[around]), surprise[first:].max()
+    height = (surprise[first:] - usual) / max(peak - usual, 1e-6)
+    start, stop = _strongest(height - _CORE)
+    while start and _EDGE < height[start - 1] < height[start]:
+        start -= 1
+    outer_start, outer_stop = _strongest(height - _EDGE)
+    doubtful = starting | (surprise > max(usual + _CORE * (peak - usual), usual_peak))
+    doubtful[first + start : first + stop] = True
+    doubtful[first + outer_start : first + outer_stop] = True
+    clear, fills = peak > _STANDS_OUT * usual_peak, 2 * (outer_stop - outer_start) > len(height)
+    return Found(first + start, first + stop, bool(clear), fills, doubtful)
+
+
+
+
+def _strongest(values: Array) -> tuple[int, int]:
+    """The first and the stop of the stretch with the highest sum."""
+    sums = np.append(0, np.cumsum(values, dtype=np.float64))
+    stop = 1 + int((sums[1:] - np.minimum.accumulate(sums)[:-1]).argmax())
+    return int(sums[:stop].argmin()), stop
+
+
+def _surprise(blocks: Blocks, around: Array) -> Array:
+    """How far each tick's rates are from those of the ticks that `around` marks."""
+    counts, at = [], 0
+    for block in blocks():
+        counts.append(block[around[at : at + len(block)]].sum(axis=0, dtype=np.int64))
+        at += len(block)
+    usual = (np.sum(counts, axis=0) / around.sum()).astype(f32)
+    rates, surprise, at = usual.copy(), np.empty(len(around), f32), 0
+    for block in blocks():
+        _chi_square(block, usual, rates, surprise[at:])
+        at += len(block)
+    return np.sqrt(surprise)
+
+
+@kernel
+def _chi_square(spikes: Array, usual: Array, rates: Array, out: Array) -> None:
+    for t in range(len(spikes)):
+        total, row = f32(0), spikes[t]
+        for n in range(len(usual)):
+            rates[n] += (f32(row[n]) + TINY - rates[n]) * f32(1 / _SMOOTHING)
+            total += (rates[n] - usual[n]) ** 2 / (usual[n] * (f32(1) - usual[n]) + f32(_RARE))
+        out[t] = total

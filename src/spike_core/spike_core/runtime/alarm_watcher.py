@@ -1,0 +1,66 @@
+"""The alarm of a model with one class: it holds until the input has been normal for a window."""
+
+from collections import deque
+
+import numpy as np
+
+from spike_core.base.settings import LabelSettings
+from spike_core.learning.model import Model
+from spike_core.network.answers import Event
+from spike_core.network.decision import UNKNOWN_NAME, Label, Status
+from spike_core.network.network import Network
+from spike_core.network.pooled import PooledNetwork
+from spike_core.runtime.watcher import Sight, Watcher
+
+_RELEASE = 0.7  # of the novelty that raises an alarm
+_BLAMED = 0.3  # of the strongest channel's share
+_MOST_CHANNELS = 4
+
+
+class AlarmWatcher(Watcher):
+    def __init__(self, events: deque[Event]) -> None:
+        super().__init__(events)
+        self.alarm: Event | None = None  # the one that holds
+        self._calm = self._rising = 0  # ticks below the release, and above it
+
+    def use(self, model: Model, network: Network, settings: LabelSettings) -> None:
+        assert isinstance(network, PooledNetwork)
+        self._network, self._frontend = network, model.frontend
+        self._unit = network.ranges.level(network.false_alarms_per_hour)  # of the labels' novelty
+        level = network.ranges.level(settings.false_alarms_per_hour)
+        self._limit = settings.max_novelty * level / self._unit
+
+    def watch(self, sight: Sight) -> list[Label]:
+        if sight.age == 0:
+            self.alarm, self._rising = None, 0
+        if sight.labels[0].status == Status.STALE:
+            return sight.labels
+        release, labels = _RELEASE * self._limit, []
+        for tick, label in enumerate(sight.labels):
+            if label.novelty > release:
+                self._calm, self._rising = 0, self._rising + 1
+            else:
+                self._calm, self._rising = self._calm + 1, 0
+            if self.alarm is None and label.novelty > self._limit:
+                self.alarm = self._raised(sight, tick)
+                self._events.append(self.alarm)
+            elif self._calm > self._frontend.window:
+                self.alarm = None
+            labels.append(Label(UNKNOWN_NAME, Status.UNKNOWN, *label[2:]) if self.alarm else label)
+        return labels
+
+    def _raised(self, sight: Sight, tick: int) -> Event:
+        """Its confidence is the share of the held-out peaks that were lower."""
+        label, heights = sight.labels[tick], self._network.ranges.peaks.heights
+        lower = np.count_nonzero(heights < label.novelty * self._unit)
+        start_ns = label.stamp_ns - (self._rising - 1) * sight.period_ns
+        confidence = (lower + 1) / (len(heights) + 2)
+        return Event(UNKNOWN_NAME, confidence, start_ns, label.stamp_ns, self._blamed(sight, tick))
+
+    def _blamed(self, sight: Sight, tick: int) -> tuple[str, ...]:
+        spikes = sight.spikes[: tick + 1]
+        lines = self._network.excess_by_line(sight.rates_before, spikes, sight.age)
+        blame = self._frontend.channel_shares() @ lines
+        strongest = np.argsort(-blame, kind="stable")[:_MOST_CHANNELS]
+        names = self._frontend.channels
+        return tuple(names[c] for c in strongest if blame[c] > _BLAMED * blame.max())
