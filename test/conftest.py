@@ -9,7 +9,7 @@ import pytest
 
 from spike_core import load_data, save_model, train
 from spike_core.cli.main import main
-from support import CLASSES, segments, stream, write_ts
+from support import CLASSES, bumpy, segments, stream, write_ts
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +30,24 @@ def segment_model(dataset):
 def stream_model(tmp_path_factory):
     model = train([stream(CLASSES * 2), stream(CLASSES[::-1] * 2, seed=1)], {"window_s": 0.5})
     save_model(model, path := tmp_path_factory.mktemp("models") / "stream.spike")
+    return path
+
+
+@pytest.fixture(scope="session")
+def event_model(tmp_path_factory):
+    model = train(
+        [bumpy(["bump"] * 8, seed) for seed in range(3)], {"events": True, "neurons": 128}
+    )
+    save_model(model, path := tmp_path_factory.mktemp("models") / "events.spike")
+    return path
+
+
+@pytest.fixture(scope="session")
+def alarm_model(tmp_path_factory):
+    modes = [stream([mode], 3000, seed) for seed in range(4) for mode in ("slow", "fast")]
+    save_model(
+        train(modes, {}, normal=True), path := tmp_path_factory.mktemp("models") / "alarm.spike"
+    )
     return path
 
 

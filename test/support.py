@@ -48,6 +48,19 @@ def stream(labels, ticks=600, seed=0):
     return Recording("stream", (Series.regular(IMU_FIELDS, samples, RATE),), intervals)
 
 
+def bumpy(kinds, seed=0, every=400):
+    """Slow motion with a 0.2 s bump or buzz, in any direction, after each `every` ticks."""
+    rng, samples = np.random.default_rng(seed), motion("slow", every * (len(kinds) + 1), seed)
+    intervals = []
+    for number, kind in enumerate(kinds):
+        first, direction = every * (number + 1) + rng.integers(40), rng.standard_normal(3)
+        shape = np.sin(np.pi * np.arange(0.5, 20) / 20) if kind == "bump" else np.tile([1, -1], 10)
+        size = rng.uniform(8, 12) * direction / np.linalg.norm(direction)
+        samples[first : first + 20, :3] += np.outer(shape, size)
+        intervals.append(Interval(first * PERIOD, (first + 20) * PERIOD, kind))
+    return Recording(f"drive{seed}", (Series.regular(IMU_FIELDS, samples, RATE),), tuple(intervals))
+
+
 def write_ts(path, recordings):
     labels = " ".join(sorted({recording.intervals[0].label for recording in recordings}))
     lines = ["@problemName Made", f"@classLabel true {labels}", "@data"]

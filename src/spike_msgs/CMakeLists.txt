@@ -8,6 +8,7 @@ find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/EncoderState.msg
+  msg/Event.msg
   msg/Feedback.msg
   msg/Label.msg
   msg/Lesson.msg

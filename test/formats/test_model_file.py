@@ -44,7 +44,7 @@ def leaves(tree, path=""):
     for key, value in tree.items():
         if isinstance(value, dict):
             yield from leaves(value, f"{path}{key}.")
-        elif isinstance(value, list) and isinstance(value[0], dict):
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
             for item in value:
                 yield from leaves(item, f"{path}{key}[].")
         else:
@@ -149,12 +149,13 @@ def test_every_setting_is_saved(path):
         assert set(tree) == {name for name, _ in group.specs()}
 
 
-def test_the_schema_of_format_2(path, monkeypatch):
+def test_the_schema_of_format_2(path, monkeypatch, event_model, alarm_model):
     """If this fails, saved models no longer open: raise VERSION and add a migration."""
     monkeypatch.setattr("spike_core.learning.memory.CAPACITY", 5)  # which gives a base
     lines = set()
     models = [small(**values) for values in KINDS]
     exports = [export(model) for model in models[:2]]
+    models += map(load_model, (event_model, alarm_model))
     files = [*map(model_to_bytes, models), *(e.files()[name] for e in exports for name in EXPORTED)]
     for data in files:
         path.write_bytes(data)

@@ -80,7 +80,7 @@ def test_a_sequence_stops_once_it_is_right_at_most_updates(early_stop, label, up
 
 def test_solsa_trains_the_default_models_hidden_layer():
     start, trained = (train(segments(5), {"epochs": epochs}).learner.network for epochs in (0, 2))
-    assert not start.head.weights.any() and trained.head.weights.all()
+    assert not start.head.weights.any() and trained.head.weights.any(axis=1).all()
     assert (start.hidden.params != trained.hidden.params).mean() > 0.8
 
 

@@ -107,6 +107,10 @@ class Bench(Robot):
         assert self.set("classifier", "teach_label", "").successful
         return wait_for(lambda: self.lessons[before:])[0]
 
+    def time_now(self):
+        """The end of what has been sent."""
+        return to_time(self.stamp_ns - PERIOD)
+
     def teach(self, label, **fields):
         return self.call(Teach, "classifier/teach", label=label, **fields)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from snn_classifier_ros.encoder_link import EncoderLink
+from snn_classifier_ros.events import Events
 from snn_classifier_ros.labels import Labels
 from snn_classifier_ros.ownership import Ownership
 from snn_classifier_ros.picture import Picture
@@ -29,6 +30,7 @@ class ClassifierNode(SpikeNode):
         self._remote = Remote(self._session)
         self.start()
         self._labels = Labels(self, self._owner, self._remote)
+        self._events = Events(self, self._owner, self._remote)
         self._picture = Picture(self)
         warm_networks()
         wire.warm_up()
@@ -48,12 +50,13 @@ class ClassifierNode(SpikeNode):
         self._teaching.poll()
         self._pass_on_outputs()
         self._encoder.poll()
+        self._events.publish()  # of spikes that had been held back
         self._requests.poll()
         self._labels.poll()
         self._picture.poll(self._labels.last)
 
     def health(self) -> Iterator[Health]:
-        for part in (self._labels, self._encoder, self._teaching, self._owner):
+        for part in (self._labels, self._events, self._encoder, self._teaching, self._owner):
             yield from part.health()
 
     def check_change(self, name: str, value: Any) -> None:
@@ -95,6 +98,8 @@ class ClassifierNode(SpikeNode):
                 self.diagnostics.fault("spikes", f"{self.resolve_topic_name('spikes')}: {error}")
                 continue
             if due := remote.receive(block, sequence, started_s):
+                if self._session.events:
+                    self._events.publish()
                 labels.publish(due)
             if self._picture.raster and remote.link.follows(sequence):
                 self._picture.raster.add(block.spikes)

@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
-from spike_core.base.errors import printable
+from spike_core.base.errors import SpikeError, printable
 from spike_core.base.node_settings import KeepingSettings, OutputSettings, TeachingSettings
 from spike_core.base.settings import LabelSettings, NetworkSettings
 from spike_core.formats.model_file import load_model
+from spike_core.learning.model import Model
 from spike_core.session.folder import ModelFolder, starting_state
 from spike_core.session.history import History
 from spike_core.session.keeper import Keeper
@@ -34,6 +35,7 @@ class Ownership:
         history = self._open(folder, file)
         self._folder = history.store.folder if history.store else "none"
         if history.model:
+            self._refuse_other_question(history.model, file)
             network = node.declare(history.model.settings, self._on_network, only=["learning_rate"])
         else:
             network = node.declare(NetworkSettings(), self._on_network)
@@ -77,6 +79,12 @@ class Ownership:
         owner = self._node.get_fully_qualified_name()
         history, self._damage = folder.open_history(self.settings.keeping, file, owner)
         return history
+
+    def _refuse_other_question(self, model: Model, file: str) -> None:
+        """Or bumps would be taught as states, and it would only say so in the log."""
+        if self._node.overrides.get("events") and not model.events:
+            remedy = "train it with --events" if file else "set autosave_tag to start another"
+            raise SpikeError(f"events is set, but {file or 'the saved model'} has states: {remedy}")
 
     def _running(self, state: State) -> str:
         if self.settings.frozen:

@@ -14,6 +14,7 @@ from spike_core.base.node_settings import ViewSettings
 from spike_core.recordings.messages import MessageReader, nanoseconds
 from spike_core.recordings.probe import Probe
 from spike_core.recordings.recording import Interval
+from spike_core.reports import event_text
 from spike_core.reports.dashboard import Dashboard
 from spike_core.reports.raster_image import caption
 from spike_core.reports.tally import Tally
@@ -38,6 +39,7 @@ class ViewNode(SpikeNode):
         self._replay_seen_s: float | None = None
         self._screen = Live(auto_refresh=False) if sys.stdout.isatty() else None
         self.create_subscription(msg.Label, "label", self._on_label, DEEP)
+        self.create_subscription(msg.Event, "event", self._on_event, DEEP)
         self._truths = None
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
         if self._screen:
@@ -78,6 +80,12 @@ class ViewNode(SpikeNode):
             and (label.final or not before or before[:2] != label[:2])
         ):
             print(f"{label.stamp_ns / 1e9:.2f}  {caption(label)}", flush=True)
+
+    def _on_event(self, message: msg.Event) -> None:
+        self._board.events.append(event := conversions.from_event(message))
+        self._tally.add_event(event)
+        if not self._screen:
+            print(f"{event.stamp_ns / 1e9:.2f}  {event_text.caption(event)}", flush=True)
 
     def _on_truth(self, message: msg.Teach) -> None:
         if start_ns := nanoseconds(message.start):

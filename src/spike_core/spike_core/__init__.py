@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from spike_core.network.decision import Label, Status
     from spike_core.recordings.load import load_data
     from spike_core.recordings.reading import Reading
-    from spike_core.reports.evaluation import evaluate
+    from spike_core.reports.scoring import evaluate
     from spike_core.session.pipeline import Pipeline
 
 __all__ = [
@@ -36,7 +36,7 @@ _HOMES = {
     "Reading": "recordings.reading",
     "SpikeError": "base.errors",
     "Status": "network.decision",
-    "evaluate": "reports.evaluation",
+    "evaluate": "reports.scoring",
     "load_data": "recordings.load",
     "load_model": "formats.model_file",
     "save_model": "formats.model_file",

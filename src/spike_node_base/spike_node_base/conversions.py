@@ -4,11 +4,13 @@ from array import array
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from std_msgs.msg import Header
 
 from spike_core.base.errors import SpikeError
 from spike_core.encoders.frontend import Frontend
 from spike_core.formats.model_file import frontend_from_bytes, frontend_to_bytes
 from spike_core.learning.learner import Feedback
+from spike_core.network.answers import Event
 from spike_core.network.decision import Label, Status
 from spike_core.recordings.messages import nanoseconds
 from spike_core.session.handshake import Description, Offer
@@ -96,6 +98,21 @@ def from_label(message: msg.Label) -> Label:
         nanoseconds(message.header.stamp),
         message.segment,
     )
+
+
+def to_event(event: Event, frame_id: str) -> msg.Event:
+    return msg.Event(
+        header=Header(stamp=to_time(event.stamp_ns), frame_id=frame_id),
+        start=to_time(event.start_ns),
+        name=event.name,
+        confidence=float(event.confidence),
+        channels=list(event.channels),
+    )
+
+
+def from_event(message: msg.Event) -> Event:
+    start_ns, stamp_ns = nanoseconds(message.start), nanoseconds(message.header.stamp)
+    return Event(message.name, message.confidence, start_ns, stamp_ns, tuple(message.channels))
 
 
 def _fingerprint(encoder: Frontend) -> object:

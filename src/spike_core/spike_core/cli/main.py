@@ -37,6 +37,12 @@ def train(
     data: o.Data,
     reading: Reading,
     output: o.Output,
+    events: Annotated[
+        bool, typer.Option("--events", help="The labelled intervals hold events, such as bumps.")
+    ] = False,
+    normal: Annotated[
+        bool, typer.Option("--normal", help="All of DATA is normal. Anything else is an alarm.")
+    ] = False,
     encoder: o.Encoder = None,
     encoder_from: Annotated[
         Path | None,
@@ -54,8 +60,10 @@ def train(
     """Train a model. A dataset's folder gives its TRAIN split."""
     from spike_core.cli import console, models
 
-    values = console.gather_settings(config, sets, encoder=encoder, seed=seed, epochs=epochs)
-    models.train(data, output, reading, values, holdout, encoder_from)
+    values = console.gather_settings(
+        config, sets, encoder=encoder, seed=seed, epochs=epochs, events=events or None
+    )
+    models.train(data, output, reading, values, holdout, encoder_from, normal)
 
 
 @command()
@@ -167,7 +175,7 @@ def classify(
     reading: Reading,
     sets: o.Sets = None,
 ) -> None:
-    """Print the labels as CSV: one per tick of a stream, or one per segment."""
+    """Print the labels as CSV: one per tick of a stream, per segment, or per event."""
     from spike_core.cli import models
 
     models.classify(model, data, reading, sets)

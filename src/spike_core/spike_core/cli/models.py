@@ -6,6 +6,8 @@ from typing import Any
 
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.files import atomic_write
+from spike_core.base.settings import LabelSettings
+from spike_core.cli import events
 from spike_core.cli.console import note, open_data, open_model, open_twin, progress_bars, show
 from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning import training
@@ -14,6 +16,7 @@ from spike_core.recordings.load import Reading, split_of
 from spike_core.recordings.recording import Recording
 from spike_core.recordings.splits import hold_out
 from spike_core.reports import evaluation, traffic
+from spike_core.reports.event_text import expectations
 from spike_core.reports.timeline import write_timeline
 from spike_core.runtime import offline
 from spike_core.session import local
@@ -27,15 +30,17 @@ def train(
     values: dict[str, Any],
     check: bool | None,
     encoder_from: Path | None,
+    normal: bool,
 ) -> None:
     encoder = load_model(encoder_from) if encoder_from else None
     recordings = open_data(data, "TRAIN", reading, encoder)
-    if not any(recording.intervals for recording in recordings):
+    if not normal and not any(recording.intervals for recording in recordings):
         raise SpikeError(
-            f"{data}: it has no labels: give --labels, --label-column, or a folder per class"
+            f"{data}: it has no labels: give --labels, --label-column, or a folder per class; "
+            "or --normal, if all of it is normal"
         )
     with progress_bars() as progress:
-        model = training.train(recordings, values, progress, encoder)
+        model = training.train(recordings, values, progress, encoder, normal)
     save_model(model, output)
     frontend = model.frontend
     note(f"Wrote {output}: {listing(model.classes)}; {frontend.tick_rate:g} ticks per second.")
@@ -43,7 +48,11 @@ def train(
         note(f"The window is {frontend.window / frontend.tick_rate:.3g} s.")
     sizes = traffic.bytes_per_second(frontend, traffic.spikes_per_tick(frontend, recordings))
     note(f"Bytes per second: {', '.join(f'{name} {size:,.0f}' for name, size in sizes.items())}.")
-    if check or (check is None and not split_of(data, "TEST") and "_TRAIN" not in data.name):
+    if model.events or model.alarms:
+        rate = LabelSettings().updated(values).false_alarms_per_hour
+        for sentence in expectations(model, rate):
+            note(f"{sentence[0].upper()}{sentence[1:]}.")
+    elif check or (check is None and not split_of(data, "TEST") and "_TRAIN" not in data.name):
         _report_held_out(recordings, values, encoder)
 
 
@@ -57,6 +66,9 @@ def evaluate(
 ) -> None:
     model, settings = open_model(path, sets)
     recordings = open_data(data, "TEST", reading, model, labelled=True)
+    title = f"{path.name} on {data.resolve().name}"
+    if model.events or model.alarms:
+        return events.evaluate(model, recordings, settings, as_json, report, title)
     with progress_bars() as progress:
         result = evaluation.evaluate(model, recordings, settings, progress, open_twin(path, sets))
     if strangers := result.classes[len(model.classes) :]:
@@ -69,7 +81,7 @@ def evaluate(
     if report:
         from spike_core.reports.page import render_page
 
-        page = render_page(f"{path.name} on {data.resolve().name}", model, recordings, result)
+        page = render_page(title, model, recordings, result)
         with atomic_write(report) as file:
             file.write(page.encode())
     show(figures, as_json)
@@ -110,6 +122,8 @@ def rename(path: Path, old: str, new: str, output: Path) -> None:
 def classify(path: Path, data: Path, reading: Reading, sets: list[str] | None) -> None:
     model, settings = open_model(path, sets)
     recordings = open_data(data, "TEST", reading, model)
+    if model.events or model.alarms:
+        return events.classify(model, recordings, settings)
     labels = offline.classify(model, recordings, settings, open_twin(path, sets))
     write_timeline(sys.stdout, model.classes, labels)
 

@@ -46,9 +46,9 @@ class Encoder(ABC):
         An encoder's identity is a hash of these, so they must stay the same in every release.
         """
 
-    def channel_shares(self) -> Array:
-        """How much of each neuron's input is from each channel, if that is known."""
-        return np.zeros(self.shape)
+    def main_channels(self) -> Array:
+        """The one that each neuron reads most. One past the last stands for none in particular."""
+        return np.full(self.shape[1], self.shape[0])
 
     def with_weights(self, change: Callable[[Array], Array]) -> "Encoder":
         """A copy with `change` applied to each weight matrix."""

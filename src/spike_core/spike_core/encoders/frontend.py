@@ -117,10 +117,10 @@ class Frontend:
             asked, channels=self.channels, fallback_rate=self.tick_rate, keep_units=keep_units
         )
 
-    def channel_shares(self) -> Array:
-        """[channel, line]"""
-        shares = np.hstack([self.encoder.channel_shares(), np.eye(len(self.channels))])
-        return shares[:, : self.neurons]
+    def main_channels(self) -> Array:
+        """Of each line. See `Encoder.main_channels`."""
+        skip = np.arange(len(self.channels))
+        return np.append(self.encoder.main_channels(), skip)[: self.neurons].astype(np.int64)
 
     def fixed(self) -> "Frontend":
         """The same encoder, as one that does not learn."""

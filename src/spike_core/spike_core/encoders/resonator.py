@@ -51,9 +51,8 @@ class Resonators(Encoder):
     def run(self, ticks: Array, state: Array, spikes: Array) -> None:
         run_resonators(ticks, self.mix, self._bank, state, spikes)
 
-    def channel_shares(self) -> Array:
-        squares = np.square(self.mix)
-        return np.asarray(squares / (squares.sum(axis=0) + 1e-12))
+    def main_channels(self) -> Array:
+        return np.asarray(np.abs(self.mix).argmax(axis=0))
 
     def with_weights(self, change: Callable[[Array], Array]) -> "Resonators":
         return replace(self, mix=change(self.mix))

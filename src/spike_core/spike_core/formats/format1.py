@@ -109,6 +109,7 @@ def _pooled(old: Tree) -> Tree:
             "ticks": np.zeros(0, np.int64),
             "spikes": np.zeros((0, network["layers"]["sizes"][0]), np.uint8),
         },
+        "line_channels": np.zeros(lines, np.int64),
         "extremes": [None] * classes,
         "memory": _memory(old["memory"]),
         "base": base,

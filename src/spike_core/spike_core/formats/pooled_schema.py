@@ -1,5 +1,9 @@
 """Format 2: the default network. The quoted names are the format."""
 
+import numpy as np
+
+from spike_core.base import limits
+from spike_core.base.arrays import Array
 from spike_core.formats import layer_schema
 from spike_core.formats.archive import Tree, count, flag, number
 from spike_core.formats.solver_schema import read_solver, write_solver
@@ -58,6 +62,7 @@ def write_pooled(learner: PooledLearner) -> Tree:
             "ticks": rehearsal.ticks,
             "spikes": rehearsal.bits,
         },
+        "line_channels": network.ranges.channels,
         "extremes": [own and _write_extremes(own) for own in learner.extremes],
         **write_solver(learner.solver, learner.recalled),
     }
@@ -73,7 +78,7 @@ def read_pooled(tree: Tree, window: int) -> PooledLearner:
         novelty=_read_novelty(tree["novelty"]),
         hidden=HiddenLayer(tuple(layer_schema.read_layers(group["layers"]) for group in groups)),
         head=_read_head(head),
-        ranges=ranges_of(extremes, len(pooling.leaks), window),
+        ranges=ranges_of(extremes, _read_channels(tree), len(pooling.leaks), window),
     )
     practice = Practice(
         layer_moments=tuple(layer_schema.read_moments(group["optimizer"]) for group in groups),
@@ -84,6 +89,11 @@ def read_pooled(tree: Tree, window: int) -> PooledLearner:
     rehearsal = Rehearsal(kept["serials"], kept["ticks"], kept["spikes"])
     solver, recalled = read_solver(tree, network, window)
     return PooledLearner(network, solver, practice, rehearsal, recalled, extremes)
+
+
+def _read_channels(tree: Tree) -> Array:
+    limits.require("channels", int(tree["line_channels"].max()), limits.CHANNELS)
+    return np.asarray(tree["line_channels"])
 
 
 def _write_extremes(extremes: Extremes) -> Tree:

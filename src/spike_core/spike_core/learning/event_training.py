@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,12 @@ _PENALTY = 0.5
 _STRETCHES = 10
 
 
+class _Find(NamedTuple):
+    label: Occurrence
+    event: Occurrence | None  # if one stands out
+    fills: bool  # as far as can be told
+
+
 def scouting_frontend(
     settings: EncoderSettings, channels: Sequence[str], tracks: Sequence[Track]
 ) -> Frontend:
@@ -55,14 +62,16 @@ def located(tracks: Sequence[Track], frontend: Frontend, progress: Progress) -> 
         finds.append(list(_finds(track, device)))
         progress("Finding the events", len(finds), len(tracks))
     every = [find for own in finds for find in own]
-    labels = np.array([event.label for event, _ in every])
-    exact = np.bincount(labels, [fills for _, fills in every]) > np.bincount(labels) / 2
+    labels = np.array([find.label.label for find in every])
+    exact = np.bincount(labels, [find.fills for find in every]) > np.bincount(labels) / 2
     scenes: list[Scene] = []
     for track, own in zip(tracks, finds, strict=True):
-        spans = zip(track.spans, own, strict=True)
-        events = [Occurrence(*span) if exact[span[2]] else event for span, (event, _) in spans]
+        # Where a rough label's event is not found, it is neither an example nor background.
+        own = [find._replace(event=find.label) if exact[find.label.label] else find for find in own]
+        background = _outside([find.event or find.label for find in own], len(track.samples))
+        events = [find.event for find in own if find.event]
         blocks = partial(device.blocks, track.samples)
-        scenes.append(Scene(blocks, events, _outside(events, len(track.samples)), -1 - len(scenes)))
+        scenes.append(Scene(blocks, events, background, -1 - len(scenes)))
     length = typical_length(scenes)
     scenes = [replace(scene, background=guarded(~scene.background, length)) for scene in scenes]
     if sum(scene.background.sum() for scene in scenes) < 4 * length:
@@ -70,17 +79,14 @@ def located(tracks: Sequence[Track], frontend: Frontend, progress: Progress) -> 
     return scenes
 
 
-def _finds(track: Track, device: Device) -> Iterator[tuple[Occurrence, bool]]:
-    """Each label's event, and whether it fills the label. One that does not stand out may."""
+def _finds(track: Track, device: Device) -> Iterator[_Find]:
     unlabelled, window = _outside(track.spans, len(track.samples)), device.frontend.window
     for first, stop, label in track.spans:
         start = max(0, first - _CONTEXT * (stop - first) - window)
         blocks = partial(device.blocks, track.samples[start:stop])
         found = locate(blocks, unlabelled[start:stop], first - start, window)
-        if found.clear:
-            yield Occurrence(start + found.first, start + found.stop, label), found.fills
-        else:
-            yield Occurrence(first, stop, label), True
+        event = Occurrence(start + found.first, start + found.stop, label) if found.clear else None
+        yield _Find(Occurrence(first, stop, label), event, found.fills or not found.clear)
 
 
 def _outside(spans: Sequence[tuple[int, int, int]], ticks: int) -> Array:

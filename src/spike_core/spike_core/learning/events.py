@@ -6,12 +6,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from spike_core.base.arrays import f32
+from spike_core.base.arrays import Array, f32
 from spike_core.base.errors import SpikeError
 from spike_core.base.settings import LabelSettings, NetworkSettings
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.event_examples import Occurrence, Scene, guarded
 from spike_core.learning.event_memory import Notes, kept_rows
+from spike_core.learning.extreme_learning import CORRECTION_WINDOWS
 from spike_core.learning.learner import Feedback
 from spike_core.learning.locating import locate
 from spike_core.learning.memory import Memory
@@ -25,8 +26,8 @@ from spike_core.network.pooling import Pooling
 from spike_core.network.trigger import Experience
 
 _ORDINARY, _PEAKS, _ALARMING = 16, 16, 12  # the background's examples from a clip
-_ALARMING_EVIDENCE = 0.3
-_CORRECTION_WINDOWS = 4  # a shorter lesson that holds a false alarm was chosen for it
+_ALARMING_EVIDENCE = 0.2
+_CORRECTION_ROUNDS = 3
 _LONGEST_POOL = 0.3  # windows
 _PENALTY = 1.0
 
@@ -80,7 +81,7 @@ class EventLearner(PooledLearner):
             scene = Scene(
                 partial(clip.raster.blocks, clip.start, clip.stop), [], background, lesson
             )
-            brief = clip.stop - clip.first < _CORRECTION_WINDOWS * frontend.window
+            brief = clip.stop - clip.first < CORRECTION_WINDOWS * frontend.window
             counts = not (brief and learner._alarms_in(scene))
             learner = learner._learned(scene, frontend, counts)
         return learner, []
@@ -114,13 +115,17 @@ class EventLearner(PooledLearner):
         # Before there is an event to look for, the peaks that are picked say nothing.
         calm = scene.calm(round(apart)) & (counts and has_events)
         peaks = peaks[np.argsort(-evidence[peaks], kind="stable")[:_PEAKS]]
-        alarming = np.flatnonzero(scene.background & (evidence > _ALARMING_EVIDENCE))
-        ticks = np.append(peaks, alarming[:: 1 + len(alarming) // _ALARMING])
+        ticks = np.append(peaks, _alarming(scene, evidence))
         if len(ticks):
             hard = scene.examples(pooling, ticks, np.zeros(len(ticks), np.int64))
             fair = np.isin(hard.places, peaks) & calm[hard.places]
             notes = Notes.blank(len(hard))._replace(peaks=fair)
             learner = learner._adding(hard, notes._replace(evidence=evidence[hard.places]))
+        for _ in range(0 if counts else _CORRECTION_ROUNDS):
+            alarming = _alarming(scene, scene.evidence(learner.network))
+            if len(alarming):
+                again = scene.examples(pooling, alarming, np.zeros(len(alarming), np.int64))
+                learner = learner._adding(again, Notes.blank(len(again)))
         seconds = int(calm.sum()) / frontend.tick_rate
         return replace(learner, background_s=self.background_s + seconds)
 
@@ -143,6 +148,12 @@ class EventLearner(PooledLearner):
         solver = self.solver
         notes = self.notes if heir is not None else self.notes.select(solver.memory.labels != label)
         return self.solved(*solver.without(label, heir, self.network.pooling), notes)
+
+
+def _alarming(scene: Scene, evidence: Array) -> Array:
+    """The ticks of the background that come nearest to giving an event."""
+    ticks = np.flatnonzero(scene.background & (evidence > _ALARMING_EVIDENCE))
+    return ticks[np.argsort(-evidence[ticks], kind="stable")[:_ALARMING]]
 
 
 def event_pooling(frontend: Frontend, longest: float) -> Pooling:

@@ -14,7 +14,6 @@ import numpy as np
 from spike_core.base.arrays import Array, expect, f32
 from spike_core.base.errors import SpikeError
 from spike_core.learning.memory import LEVELS
-from spike_core.network.peaks import Peaks
 from spike_core.network.ranges import Ranges
 
 _UNSEEN = -1
@@ -48,8 +47,7 @@ class Extremes:
         """By levels[example, rate], with the number of each example's stretch."""
         extremes = self
         for stretch in np.unique(stretches):
-            own = levels[stretches == stretch]
-            firsts = np.array([own.max(axis=0), LEVELS - own.min(axis=0)], np.int16)
+            firsts = _sides(levels[stretches == stretch])
             alone = Extremes(
                 firsts, np.full_like(firsts, _UNSEEN), np.full(firsts.shape, stretch), 0
             )
@@ -78,21 +76,38 @@ class Extremes:
             seconds=self.seconds + other.seconds,
         )
 
-    def peaks(self) -> Peaks:
-        """A stretch's gaps may come at different ticks, so these err on the high side."""
+    def stretched(self, levels: Array) -> "Extremes":
+        """Widened by examples that are no fair sample, so that every gap stays as it is."""
+        growth = np.maximum(_sides(levels) - self.firsts, 0) * (self.firsts != _UNSEEN)
+        runners_up = self.runners_up + growth * (self.runners_up != _UNSEEN)
+        return replace(self, firsts=self.firsts + growth, runners_up=runners_up)
+
+    def peaks(self, channels: Array) -> Array:
+        """The excess of each stretch that owns a gap: [stretch, channel]."""
         gaps = (self.firsts - self.runners_up) * (self.runners_up != _UNSEEN) / LEVELS
-        stretches = np.unique(self.owners[gaps > 0], return_inverse=True)[1]
-        return Peaks.of(np.sqrt(np.bincount(stretches, np.square(gaps[gaps > 0]))), self.seconds)
+        sides, rates = np.nonzero(gaps)
+        owners, stretches = np.unique(self.owners[sides, rates], return_inverse=True)
+        squares = np.zeros((len(owners), channels.max() + 1))
+        np.add.at(squares, (stretches, channels[rates % len(channels)]), gaps[sides, rates] ** 2)
+        return np.sqrt(squares).astype(f32)
 
 
-def ranges_of(classes: Sequence[Extremes | None], rates: int, window: int) -> Ranges:
+def ranges_of(
+    classes: Sequence[Extremes | None], channels: Array, rates: int, window: int
+) -> Ranges:
     """A class has no extremes if it was taught by segments, or saved in format 1."""
     known = [own for own in classes if own is not None and own.seconds]
     if not known or len(known) < len(classes):
-        return Ranges.unknown(rates)
+        return Ranges.unknown(channels, rates)
     extremes = reduce(Extremes.joined, known)
     high, below = ((extremes.firsts + 0.5) / LEVELS).astype(f32)  # the levels were rounded
-    return Ranges(1 - below, high, window, extremes.peaks())
+    return Ranges(1 - below, high, channels, window, extremes.peaks(channels), extremes.seconds)
+
+
+def _sides(levels: Array) -> Array:
+    return np.array(
+        [levels.max(axis=0, initial=0), LEVELS - levels.min(axis=0, initial=LEVELS)], np.int16
+    )
 
 
 def merged(own: Extremes | None, other: Extremes | None) -> Extremes | None:

@@ -13,7 +13,7 @@ Blocks = Callable[[], Iterable[Array]]  # gives the same spikes at each call
 _SMOOTHING = 3  # ticks
 _RARE = 0.01  # the rate below which a line counts as hardly firing
 _CORE, _EDGE = 0.6, 0.25  # of the way from the usual surprise to the event's peak
-_STANDS_OUT = 1.2  # times the usual peak
+_STANDS_OUT = 2.0  # times the usual peak
 
 
 class Found(NamedTuple):
@@ -46,8 +46,6 @@ def locate(blocks: Blocks, unlabelled: Array, first: int, window: int) -> Found:
     doubtful[first + outer_start : first + outer_stop] = True
     clear, fills = peak > _STANDS_OUT * usual_peak, 2 * (outer_stop - outer_start) > len(height)
     return Found(first + start, first + stop, bool(clear), fills, doubtful)
-
-
 
 
 def _strongest(values: Array) -> tuple[int, int]:

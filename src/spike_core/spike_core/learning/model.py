@@ -53,9 +53,9 @@ class Model:
         """What a model of events or alarms lacks to promise this rate, if anything."""
         learner = self.learner
         if isinstance(learner, EventLearner) and len(self.classes) > 1:
-            return learner.experience.background.shortfall(false_alarms_per_hour)
+            return learner.experience.shortfall(false_alarms_per_hour)
         if isinstance(learner, PooledLearner) and self.alarms:
-            return learner.network.ranges.peaks.shortfall(false_alarms_per_hour)
+            return learner.network.ranges.shortfall(false_alarms_per_hour)
         return ""
 
     @classmethod

@@ -12,7 +12,10 @@ from spike_core.network.novelty import MODES, strangeness
 
 _TRIALS = MODES + 8  # directions among which the modes are sought
 _MOST_EXAMPLES = 384  # behind the modes and the scale; neighbours in time say much the same
-_LEAST_TOLERANCE = 1.3
+# Few lessons hide how much a class varies, so the tolerance is at least the first of these, and
+# nears the second as the lessons of the least taught class grow in number.
+_LEAST_TOLERANCE, _LEAST_IF_WELL_TAUGHT, _FEW_LESSONS = 1.3, 0.6, 4
+_HIGH = 0.97  # a quantile; fitted to half of the examples, fresh input seems stranger than it is
 _NO_SCATTER = 1e-5  # of the largest, or of a feature's square length: the rest is rounding
 _RANDOM_SHARES = np.random.default_rng(0).standard_normal((_MOST_EXAMPLES, _TRIALS), f32)
 
@@ -51,8 +54,12 @@ def _usual_strangeness(
             values += map(strangeness, squares[tested].tolist(), best_scores.tolist())
     if not values:  # one example per class: allow a good share of the distance between classes
         return strangeness(0.5, 1.0), _LEAST_TOLERANCE
-    usual, high = np.quantile(values, [0.5, 0.98])
-    return float(usual), max(float(high - usual) + 0.2, _LEAST_TOLERANCE)
+    usual, high = np.quantile(values, [0.5, _HIGH])
+    lessons = np.bincount(labels[np.unique(groups, return_index=True)[1]]).min()
+    least = max(
+        _LEAST_TOLERANCE * min(_FEW_LESSONS / max(lessons, 1), 1) ** 0.5, _LEAST_IF_WELL_TAUGHT
+    )
+    return float(usual), max(float(high - usual), least)
 
 
 def _square_distances(products: Array, labels: Array, classes: int, seen: Array) -> Array:

@@ -12,6 +12,7 @@ from spike_core.base.settings import NetworkSettings
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.encoder_training import unfitted
 from spike_core.learning.examples import Window, clip_examples, track_examples
+from spike_core.learning.extreme_learning import after_clip, training_extremes
 from spike_core.learning.extremes import Extremes, merged, ranges_of
 from spike_core.learning.hidden import Practice
 from spike_core.learning.hidden_path import rehearse, train_hidden
@@ -24,7 +25,6 @@ from spike_core.learning.readout import Solution
 from spike_core.learning.rehearsal import Rehearsal
 from spike_core.learning.repeats import traced
 from spike_core.learning.solver import Solver, check_memory, dropping
-from spike_core.learning.training_extremes import training_extremes
 from spike_core.learning.trial import Trial
 from spike_core.network.novelty import Novelty
 from spike_core.network.pooled import PooledNetwork
@@ -66,7 +66,9 @@ class PooledLearner(Learner):
         head = blank_head(hidden.neurons, window, pooling)
         rates = len(pooling.leaks)
         blanks = Readout.blank(rates), Novelty.blank(rates)
-        network = PooledNetwork(pooling, *blanks, hidden, head, Ranges.unknown(rates))
+        network = PooledNetwork(
+            pooling, *blanks, hidden, head, Ranges.unknown(frontend.main_channels(), rates)
+        )
         solver = Solver.empty(rates, window, _UNTRAINED_PENALTY)
         rehearsal = Rehearsal.empty(hidden.inputs)
         return PooledLearner(network, solver, Practice.none(network), rehearsal, np.zeros(0), ())
@@ -114,14 +116,10 @@ class PooledLearner(Learner):
         extremes = [*self.extremes, Extremes.empty(network.rates)][: max(label + 1, memory.classes)]
         for clip in clips:
             roots, own = clip_examples(network, clip, frontend.window)
-            new = Memory.of(roots, label, lesson, streamed=not clip.segment)
-            memory = memory.joined(traced(new, memory))
+            new = traced(Memory.of(roots, label, lesson, streamed=not clip.segment), memory)
+            memory = memory.joined(new)
             windows += own
-            settled = new.levels[[window.stop >= frontend.window for window in own]]
-            seconds, known = (clip.stop - clip.first) / frontend.tick_rate, extremes[label]
-            extremes[label] = (
-                None if clip.segment else known and known.taught(settled, lesson, seconds)
-            )
+            extremes[label] = after_clip(extremes[label], network, frontend, clip, new, own)
         new = memory.select(np.arange(len(self.solver.memory), len(memory)))
 
         solver, solution = self.solver.updated(memory.bounded(), network.pooling)
@@ -186,7 +184,9 @@ class PooledLearner(Learner):
         """The head's classes become sums of its own, as mix[class, own class] says."""
         head, moments = self.network.head, self.practice.head_moments
         head = head._replace(weights=mix @ head.weights, bias=mix @ head.bias)
-        ranges = ranges_of(extremes, self.network.rates, solver.window)
+        ranges = ranges_of(
+            extremes, self.network.ranges.channels, self.network.rates, solver.window
+        )
         network = replace(
             self.network,
             readout=solution.readout,

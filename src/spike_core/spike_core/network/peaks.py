@@ -10,6 +10,7 @@ from spike_core.base.errors import SpikeError
 
 HOUR_S = 3600.0
 _KEPT = 256
+_LEAST_RANK = 2  # the highest peak alone may be an event that nobody labelled
 
 
 class Peaks(NamedTuple):
@@ -30,24 +31,32 @@ class Peaks(NamedTuple):
     def joined(self, other: "Peaks") -> "Peaks":
         return Peaks.of(np.append(self.heights, other.heights), self.seconds + other.seconds)
 
-    def allowed(self, per_hour: float) -> float:
-        """The false alarms in this much background. Below 1, it is too little to show the rate."""
-        return per_hour * self.seconds / HOUR_S
+    def share_of_enough(self, per_hour: float) -> float:
+        """Of the background that it takes to show this rate. At most 1."""
+        return min(per_hour * self.seconds / HOUR_S / _LEAST_RANK, 1.0)
 
     def level(self, per_hour: float) -> float:
-        """The highest peak if there is too little background."""
+        rank = max(per_hour * self.seconds / HOUR_S, _LEAST_RANK)
         ranks = np.arange(1, len(self.heights) + 2)
-        return float(np.interp(self.allowed(per_hour), ranks, np.append(self.heights, 0)))
+        return float(np.interp(rank, ranks, np.append(self.heights, 0)))
 
     def shortfall(self, per_hour: float) -> str:
-        """What is missing to promise the rate, if anything."""
-        if self.allowed(per_hour) >= 1:
-            return ""
-        alarms = "1 false alarm" if per_hour == 1 else f"{per_hour:g} false alarms"
-        return (
-            f"{_duration(self.seconds)} of background is too little to promise {alarms} an hour, "
-            f"which takes {_duration(HOUR_S / per_hour)}"
-        )
+        return too_little("background", self.seconds, _LEAST_RANK, per_hour)
+
+
+def too_little(what: str, seconds: float, expected: int, per_hour: float) -> str:
+    """What is missing, if data of this length must be `expected` to give more than `per_hour`."""
+    needed_s = expected * HOUR_S / per_hour
+    if seconds >= needed_s:
+        return ""
+    return (
+        f"{_duration(seconds)} of {what} is too little to promise {alarms_an_hour(per_hour)}, "
+        f"which takes about {_duration(needed_s)}"
+    )
+
+
+def alarms_an_hour(count: float) -> str:
+    return f"{count:.3g} false alarm{'s' * (count != 1)} an hour"
 
 
 def _duration(seconds: float) -> str:

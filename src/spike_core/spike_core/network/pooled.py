@@ -19,8 +19,8 @@ from spike_core.network.hidden import HiddenLayer
 from spike_core.network.network import Network, State
 from spike_core.network.novelty import Novelty
 from spike_core.network.pooled_kernel import new_rates, pack, run_pooled
-from spike_core.network.pooling import Pooling, pool_block
-from spike_core.network.ranges import Ranges, excess
+from spike_core.network.pooling import Pooling
+from spike_core.network.ranges import Ranges
 from spike_core.network.readout import Readout
 
 
@@ -41,7 +41,7 @@ class PooledNetwork(Network):
             raise SpikeError("the hidden layer reads more lines than the encoder has")
         self.readout.check(self.rates, classes)
         self.novelty.check(self.rates, classes)
-        self.ranges.check(self.rates)
+        self.ranges.check(lines, self.rates)
         self.head.check(self.hidden.neurons, classes)
 
     @property
@@ -54,7 +54,7 @@ class PooledNetwork(Network):
         return len(self.pooling.leaks)
 
     def new_state(self) -> State:
-        rates = new_rates(self.rates, len(self.head.pooling.leaks))
+        rates = new_rates(max(self.rates, len(self.head.pooling.leaks), self.ranges.peaks.shape[1]))
         return State(self.hidden.new_state(), rates)
 
     def run(self, spikes: Array, state: State, age: int, segment: bool, out: Array) -> None:
@@ -65,12 +65,13 @@ class PooledNetwork(Network):
         same = false_alarms_per_hour == self.false_alarms_per_hour
         return self if same else replace(self, false_alarms_per_hour=false_alarms_per_hour)
 
-    def excess_by_line(self, rates: Array, spikes: Array, age: int) -> Array:
-        """Each line's part in the square of the excess, once `rates` have pooled these spikes."""
-        rates, squares = rates.copy(), np.empty(self.rates, np.float32)
-        pool_block(self.pooling, spikes, age, False, rates)
-        excess(*self.ranges[:2], self.pooling.leaks, rates, age + len(spikes), squares)
-        return np.asarray(squares.reshape(self.pooling.pools, -1).sum(axis=0))
+    @cached_property
+    def levels(self) -> Array:
+        return self.ranges.levels(self.false_alarms_per_hour)
+
+    def excess(self, rates: Array, age: int) -> Array:
+        """Of each channel. Above 1 raises an alarm."""
+        return self.ranges.excess(self.pooling.leaks, rates, age, self.levels)
 
     def describe(self) -> str:
         return f"pooled readout of {self.rates} rates and {self.hidden.neurons} LIF neurons"
@@ -83,5 +84,5 @@ class PooledNetwork(Network):
     @cached_property
     def _packed(self) -> tuple[Array, Array]:
         parts = self.pooling, self.readout, self.hidden, self.head, self.novelty, self.ranges
-        table = pack(*parts, self.ranges.level(self.false_alarms_per_hour))
+        table = pack(*parts, self.levels)
         return table, self.hidden.params

@@ -21,9 +21,10 @@ from spike_core.neurons.lif import SPIKE
 _DISTANCE_EVERY = 16  # ticks; pooled rates move too slowly to need more
 _EXCESS_EVERY = 4
 _CACHE_LINE = 16  # floats
-_RANGE_NUMBERS, _LOW, _HIGH, _HIDDEN_SIZES = range(11, 15)  # the last of the table's vectors
+# The last of the table's vectors.
+_RANGE_NUMBERS, _LOW, _HIGH, _CHANNELS, _LEVELS, _HIDDEN_SIZES = range(11, 17)
 # Rows of the state.
-_RATES, _FEATURES, _HIDDEN, _ON_MODES, _SQUARES, _DISTANCE = range(6)
+_RATES, _FEATURES, _HIDDEN, _ON_MODES, _SQUARES, _BY_CHANNEL, _DISTANCE = range(7)
 
 
 def pack(
@@ -33,7 +34,7 @@ def pack(
     head: Head,
     novelty: Novelty,
     ranges: Ranges,
-    excess_level: float,
+    levels: Array,
 ) -> Array:
     """A table with a row for each vector and for each row of a matrix, padded with zeros."""
     vectors = [
@@ -47,9 +48,11 @@ def pack(
         readout.gains,
         (head.gain, head.readout_gain),
         head.bias,
-        (excess_level, ranges.settling),
+        (len(levels), ranges.settling),
         ranges.low,
         ranges.high,
+        ranges.channels,
+        levels,
         (hidden.inputs, len(hidden.widths), *hidden.widths),
     ]
     matrices = [readout.weights, head.weights, novelty.means, novelty.means_on_modes, novelty.modes]
@@ -60,8 +63,8 @@ def pack(
     return table
 
 
-def new_rates(rates: int, hidden_rates: int) -> Array:
-    return _zeros(_DISTANCE + 1, max(rates, hidden_rates))
+def new_rates(width: int) -> Array:
+    return _zeros(_DISTANCE + 1, width)
 
 
 def _zeros(rows: int, width: int) -> Array:
@@ -103,6 +106,15 @@ def _unpack(table: Array) -> tuple[Pooling, Readout, Head, Novelty]:
 
 
 @kernel
+def _excess(table: Array, pooling: Pooling, state: Array, age: int) -> np.float32:
+    channels = table[_CHANNELS][: len(pooling.leaks) // pooling.pools]
+    levels = table[_LEVELS][: int(table[_RANGE_NUMBERS, 0])]
+    low, high, rates = table[_LOW], table[_HIGH], state[_RATES]
+    squares, by_channel = state[_SQUARES], state[_BY_CHANNEL]
+    return excess(low, high, channels, levels, pooling.leaks, rates, age, squares, by_channel)
+
+
+@kernel
 def run_pooled(
     spikes: Array,
     packed: Array,
@@ -122,8 +134,8 @@ def run_pooled(
     hidden_inputs = int(hidden_sizes[0])
     widths = hidden_sizes[2 : 2 + int(hidden_sizes[1])]
     last_distance, last_excess = state[_DISTANCE], state[_DISTANCE][1:]
-    excess_level, settling = packed[_RANGE_NUMBERS, 0], packed[_RANGE_NUMBERS, 1]
-    has_ranges = excess_level > 0 and not segment
+    settling = packed[_RANGE_NUMBERS, 1]
+    has_ranges = packed[_LEVELS, 0] > 0 and not segment
     classes = len(readout.bias)
     for t in range(len(spikes)):
         pool(pooling, spikes[t], age + t, segment, rates)
@@ -137,9 +149,8 @@ def run_pooled(
         out[t, classes] = 0
         if has_ranges and age + t >= settling:
             if (age + t) % _EXCESS_EVERY == 0:
-                low, high, squares = packed[_LOW], packed[_HIGH], state[_SQUARES]
-                last_excess[0] = excess(low, high, pooling.leaks, rates, age + t + 1, squares)
-            out[t, classes] = last_excess[0] / excess_level
+                last_excess[0] = _excess(packed, pooling, state, age + t + 1)
+            out[t, classes] = last_excess[0]
         if classes > 1 or not has_ranges:  # a lone class is judged by its ranges alone
             if segment or (age + t) % _DISTANCE_EVERY == 0 or last_distance[0] == 0:
                 last_distance[0] = distance(novelty, features, state[_ON_MODES])

@@ -1,6 +1,7 @@
 """The range that each pooled rate has had in all that was taught, and how far input is outside.
 
-A fault often shows in a few rates only, which a distance over all of them would hide.
+A fault often shows in one channel only, which a distance over all the rates would hide. So each
+channel is judged alone, against what its own held-out stretches have reached.
 """
 
 import math
@@ -9,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spike_core.base.arrays import Array, expect, f32
+from spike_core.base.errors import SpikeError
 from spike_core.base.jit import kernel
-from spike_core.network.peaks import Peaks
+from spike_core.network.peaks import HOUR_S, too_little
 
-_LEAST_LEVEL = 0.5  # a neuron that never fired now fires at every fourth tick
-_CAUTION = 0.2  # the level grows by this power of the background that is missing
+_LEAST_LEVEL = 0.6  # a neuron that never fired now fires at every third tick
+_AT_ONCE = 0.85  # of a stretch's peak, whose gaps need not all come at the same tick
+_CAUTION = 0.15  # the levels grow by this power of the data that is missing
 
 
 class Ranges(NamedTuple):
@@ -21,42 +24,97 @@ class Ranges(NamedTuple):
 
     low: Array
     high: Array
+    channels: Array  # the one that each line reads most
     settling: int  # ticks after a reset, in which nothing is outside
-    peaks: Peaks  # of the excess of held-out stretches. With no seconds, no range is known.
+    peaks: Array  # the excess of each held-out stretch, [stretch, channel]
+    seconds: float  # of taught input. With none, no range is known.
 
     @classmethod
-    def unknown(cls, rates: int) -> "Ranges":
-        return cls(np.zeros(rates, f32), np.ones(rates, f32), 0, Peaks.of([], 0.0))
+    def unknown(cls, channels: Array, rates: int) -> "Ranges":
+        peaks = np.zeros((0, channels.max() + 1), f32)
+        return cls(np.zeros(rates, f32), np.ones(rates, f32), channels, 0, peaks, 0.0)
 
     @property
     def known(self) -> bool:
-        return self.peaks.seconds > 0
+        return self.seconds > 0
 
-    def level(self, per_hour: float) -> float:
-        """The excess that taught input passes this often. 0 if no range is known."""
-        if not self.known:
-            return 0.0
-        missing = max(1, 1 / self.peaks.allowed(per_hour))
-        return float(max(self.peaks.level(per_hour) * missing**_CAUTION, _LEAST_LEVEL))
-
-    def check(self, rates: int) -> None:
+    def check(self, lines: int, rates: int) -> None:
         expect("lowest rates", self.low, rates)
         expect("highest rates", self.high, rates)
-        self.peaks.check()
+        expect("the lines' channels", self.channels, lines, dtype=np.int64)
+        if not 0 <= self.channels.min() <= self.channels.max() < self.peaks.shape[1]:
+            raise SpikeError("a line reads a channel that has no range")
+
+    def levels(self, per_hour: float) -> Array:
+        """For each channel, the excess that raises an alarm. Zeros if no range is known.
+
+        All channels are cut at one rank of their peaks: that which leaves `per_hour` stretches
+        above the level of any channel.
+        """
+        if not self.known:
+            return np.zeros(self.peaks.shape[1], f32)
+        allowed, best_ranks = per_hour * self.seconds / HOUR_S, self._best_ranks()
+        rank = int(best_ranks[int(allowed)]) if allowed < len(best_ranks) else len(self.peaks)
+        falling = -np.sort(-np.pad(self.peaks, ((0, 1), (0, 0))), axis=0)
+        caution = (self._record_holders() / allowed) ** _CAUTION
+        seen = _AT_ONCE * max(caution, 1) * falling[rank]
+        return np.maximum(seen, caution * _LEAST_LEVEL).astype(f32)
+
+    def shortfall(self, per_hour: float) -> str:
+        return too_little("normal input", self.seconds, self._record_holders(), per_hour)
+
+    def excess(self, leaks: Array, rates: Array, age: int, levels: Array) -> Array:
+        """Of each channel, in units of its level."""
+        squares, channels = np.empty(len(rates), f32), self.channels.astype(f32)
+        by_channel = np.empty(len(levels), f32)
+        excess(self.low, self.high, channels, levels, leaks, rates, age, squares, by_channel)
+        return by_channel
+
+    def _best_ranks(self) -> Array:
+        """For each stretch that stands out at all, its best rank in any channel. Best first."""
+        ranks = np.argsort(np.argsort(-self.peaks, axis=0, kind="stable"), axis=0)
+        standing_out = _AT_ONCE * self.peaks > _LEAST_LEVEL
+        best = np.where(standing_out, ranks, len(ranks)).min(axis=1, initial=len(ranks))
+        return np.sort(best[best < len(ranks)])
+
+    def _record_holders(self) -> int:
+        """As many alarms must be expected of fresh input of the same length."""
+        return max(1, int(np.count_nonzero(self._best_ranks() == 0)))
 
 
 @kernel
 def excess(
-    low: Array, high: Array, leaks: Array, rates: Array, age: int, squares: Array
+    low: Array,
+    high: Array,
+    channels: Array,
+    levels: Array,
+    leaks: Array,
+    rates: Array,
+    age: int,
+    squares: Array,
+    by_channel: Array,
 ) -> np.float32:
-    """sqrt(sum_n d_n^2), for the distance d_n of sqrt(r_n) from its range. Writes each d_n^2.
-
-    A pool counts once it has been running for its own time.
+    """
+    e_c = sqrt(sum of d_n^2 over the rates of channel c) / level_c, where d_n is the distance of
+    sqrt(r_n) from its range. Gives the highest. A pool counts once it has run for its own time.
     """
     total = f32(0)
     for n in range(len(leaks)):
         root = f32(math.sqrt(rates[n]))
         outside = max(root - high[n], low[n] - root, f32(0)) * f32(leaks[n] * f32(age) >= 1)
         squares[n] = outside * outside
-        total += outside * outside
-    return f32(math.sqrt(total))
+        total += outside
+    for c in range(len(levels)):
+        by_channel[c] = 0
+    if total == 0:  # as it mostly is
+        return f32(0)
+    for first in range(0, len(leaks), len(channels)):
+        own = squares[first:]
+        for line in range(len(channels)):
+            if own[line]:
+                by_channel[int(channels[line])] += own[line]
+    highest = f32(0)
+    for c in range(len(levels)):
+        by_channel[c] = f32(math.sqrt(by_channel[c])) / levels[c]
+        highest = max(highest, by_channel[c])
+    return highest

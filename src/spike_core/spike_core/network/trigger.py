@@ -7,7 +7,7 @@ import numpy as np
 
 from spike_core.base.arrays import Array, expect
 from spike_core.base.errors import SpikeError
-from spike_core.network.peaks import Peaks
+from spike_core.network.peaks import HOUR_S, Peaks, alarms_an_hour
 
 _CAUTION = 0.15  # a power of the share of the needed background that there is
 _LEAST_LEVEL, _LEAST_CEILING = 0.1, 0.5
@@ -17,7 +17,7 @@ _RELEASE = 0.6  # of the level
 _REST, _PATIENCE = 0.15, 1.5  # lengths of an event
 _LEAST_REST = 8  # ticks
 _FADED = 0.7  # of its highest evidence, at which an event is named anyway
-_LEAD = 1.5  # lengths of an event, if all the held-out ticks had the wrong name
+_LEAD = 0.2  # lengths of an event, and more as held-out ticks have had the wrong name
 
 
 class Experience(NamedTuple):
@@ -42,7 +42,7 @@ class Experience(NamedTuple):
     def level(self, per_hour: float) -> float:
         """With too little background, it rises from the highest peak towards the weak events."""
         seen = min(self.background.level(per_hour), self.ceiling)
-        doubt = 1 - min(1, self.background.allowed(per_hour)) ** _CAUTION
+        doubt = 1 - self.background.share_of_enough(per_hour) ** _CAUTION
         return float(max(seen + doubt * (self.ceiling - seen) * _SHARE, _LEAST_LEVEL))
 
     @property
@@ -50,10 +50,23 @@ class Experience(NamedTuple):
         """A higher level would miss too many events to be of use."""
         return max(float(np.quantile(self.events, _MOST_MISSED)), _LEAST_CEILING)
 
+    def shortfall(self, per_hour: float) -> str:
+        """Why the rate cannot be promised, if it cannot."""
+        background = self.background
+        if too_little := background.shortfall(per_hour):
+            return too_little
+        if background.level(per_hour) <= self.ceiling:
+            return ""
+        expected = np.count_nonzero(background.heights > self.ceiling) * HOUR_S / background.seconds
+        return (
+            f"expect {alarms_an_hour(expected)}, since fewer would miss many events: "
+            "does the background hold events with no label?"
+        )
+
     def precision(self, level: float) -> float:
         """The share of real events among the held-out peaks above this level."""
         real = np.count_nonzero(self.events > level)
-        return (real + 1) / (real + np.count_nonzero(self.background.heights > level) + 2)
+        return float((real + 1) / (real + np.count_nonzero(self.background.heights > level) + 2))
 
 
 class Rule(NamedTuple):
@@ -67,9 +80,9 @@ class Rule(NamedTuple):
     settling: int  # after a reset, in which nothing is reported
 
     @classmethod
-    def of(cls, experience: Experience, per_hour: float) -> "Rule":
+    def of(cls, experience: Experience, kinds: int, per_hour: float) -> "Rule":
         level, length = experience.level(per_hour), float(np.median(experience.lengths))
-        lead = _LEAD * length * float(experience.misnamed.mean())
+        lead = length * (_LEAD + float(experience.misnamed.mean())) if kinds > 1 else 0.0
         rest = max(round(_REST * length), _LEAST_REST)
         return cls(level, _RELEASE * level, rest, lead, round(_PATIENCE * length), rest)
 

@@ -12,12 +12,15 @@ from rich.text import Text
 
 from spike_core.base.arrays import Array
 from spike_core.base.errors import printable
+from spike_core.network.answers import Event
 from spike_core.network.decision import Label, Status
+from spike_core.reports import event_text
 from spike_core.reports.raster_image import TICKS, ScrollingRaster, caption
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _BRAILLE = np.array([[1, 2, 4, 64], [8, 16, 32, 128]])  # the dot at [column, row] of a cell
 _SIGNALS, _RASTER_ROWS, _CLASSES = 6, 6, 6
+_EVENTS = 4
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Dashboard:
     raster: ScrollingRaster = field(default_factory=ScrollingRaster)
     classes: Sequence[str] = ()
     label: Label | None = None
+    events: deque[Event] = field(default_factory=lambda: deque(maxlen=_EVENTS))
     rates: str = ""
     score: str = ""
     warnings: Sequence[str] = ()
@@ -46,6 +50,10 @@ class Dashboard:
                 width=inner + 4,
             ),
             Panel(self._scores(inner), title=title, title_align="left", width=inner + 4),
+            *(
+                Text(f"{e.stamp_ns / 1e9:.2f}  {event_text.caption(e)}", "bold")
+                for e in self.events
+            ),
             Text("   ".join(filter(None, (self.score, self.rates)))),
             *(Text(printable(warning), "yellow") for warning in self.warnings),
         )

@@ -6,19 +6,23 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from spike_core.base.settings import LabelSettings
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import NO_STAMP, SECOND, Recording, Series
+from spike_core.reports.event_text import expectations
 from spike_core.reports.traffic import bytes_per_second
 from spike_core.timing.rates import rate_of
 
 
 def describe_model(model: Model, path: Path) -> dict[str, Any]:
-    frontend = model.frontend
+    frontend, remarks = model.frontend, expectations(model, LabelSettings.false_alarms_per_hour)
     return {
         "classes": list(model.classes),
         "examples": model.examples(),
         "channels": list(frontend.channels),
         "trained_on": "segments" if model.segments else "streams",
+        "answers": "events" if model.events else "alarms" if model.alarms else "labels",
+        **({"remarks": remarks} if remarks else {}),
         "tick_rate": frontend.tick_rate,
         "window_ticks": frontend.window,
         "encoder": frontend.settings.encoder,

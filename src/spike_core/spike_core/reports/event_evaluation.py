@@ -15,7 +15,7 @@ from spike_core.runtime.classifier import Classifier
 from spike_core.runtime.encoding import Encoding
 from spike_core.runtime.offline import encode
 
-_RATES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)  # false alarms per hour, along the curve
+_RATES = (0.1, 1.0, 10.0, 100.0, 1000.0)  # false alarms per hour, along the curve
 
 
 @dataclass(frozen=True)
@@ -45,18 +45,21 @@ def evaluate_events(
     model: Model, recordings: Sequence[Recording], settings: LabelSettings, progress: Progress
 ) -> EventEvaluation:
     """Time with no label is background, so data with no labels at all counts false alarms."""
-    encoding, classifier = Encoding(model.frontend), Classifier(model, settings)
-    rate = settings.false_alarms_per_hour
-    reports = {
-        own: classifier.shadow(replace(settings, false_alarms_per_hour=own))
-        for own in sorted({*_RATES, rate})
-    }
+    encoding, rate = Encoding(model.frontend), settings.false_alarms_per_hour
+    choices = {own: replace(settings, false_alarms_per_hour=own) for own in sorted({*_RATES, rate})}
+    if model.events:  # the same scores serve every rate
+        classifiers = [Classifier(model, settings)]
+        reports = {own: classifiers[0].shadow(choice) for own, choice in choices.items()}
+    else:
+        classifiers = [Classifier(model, choice) for choice in choices.values()]
+        reports = {own: one.events for own, one in zip(choices, classifiers, strict=True)}
     curve = {own: EventScores() for own in reports}
     spikes = ticks = 0
     for number, recording in enumerate(recordings):
         ticks_before = ticks
         for block in encode(encoding, replace(recording, segments=())):
-            classifier.process(block)
+            for classifier in classifiers:
+                classifier.process(block)
             spikes += int(block.spikes.sum())
             ticks += len(block.spikes)
         seconds = (ticks - ticks_before) * model.frontend.period_ns / SECOND

@@ -12,9 +12,11 @@ from spike_core.network.decision import UNKNOWN_NAME
 from spike_core.network.peaks import HOUR_S
 from spike_core.recordings.recording import SECOND, Interval
 
+KINDS = "found", "missed", "false", "repeated"
+
 
 class Outcome(NamedTuple):
-    kind: str  # found, missed, false or repeated
+    kind: str
     recording: int
     name: str
     stamp_ns: int  # of the report, or the start of what was missed
@@ -52,8 +54,7 @@ class EventScores:
         return [o for o in self.outcomes if o.kind == kind and name in (None, o.name)]
 
     def counts(self, name: str | None = None) -> dict[str, int]:
-        kinds = "found", "missed", "false", "repeated"
-        return {kind: len(self.of_kind(kind, name)) for kind in kinds}
+        return {kind: len(self.of_kind(kind, name)) for kind in KINDS}
 
     def summary(self) -> dict[str, Any]:
         counts, delays = self.counts(), [outcome.delay_s for outcome in self.of_kind("found")]

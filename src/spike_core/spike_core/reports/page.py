@@ -1,19 +1,17 @@
 """The evaluation as one self-contained HTML page."""
 
-import base64
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
 from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
 
 from spike_core.base.arrays import Array
 from spike_core.encoders.device import Device
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import Recording
 from spike_core.reports.evaluation import Evaluation
+from spike_core.reports.markup import HEAD, cells, image, table
 from spike_core.reports.plots import class_colours, signal_plot, timeline_plot
 from spike_core.reports.text import format_figure
 from spike_core.sampling.grid import lay_on_grid
@@ -21,18 +19,6 @@ from spike_core.sampling.ticks import joined
 
 _MISTAKES = 4
 _LONGEST_PLOT = 4000  # ticks
-_HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<style>
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums;
-  display: block; overflow: auto }
-th, td { padding: .2em .8em; text-align: right; border-bottom: 1px solid #ddd }
-th:first-child { text-align: left; white-space: nowrap } img { max-width: 100% }
-i { display: inline-block; width: .8em; height: .8em; margin-right: .4em }
-</style>"""
 
 
 def render_page(
@@ -44,19 +30,19 @@ def render_page(
         for name, colour in zip(evaluation.classes, colours, strict=False)
     ]
     figures = (
-        (name.replace("_", " "), _cells([format_figure(name, value)]))
+        (name.replace("_", " "), cells([format_figure(name, value)]))
         for name, value in evaluation.summary().items()
     )
     return "\n".join(
         [
-            f"{_HEAD}<title>{escape(title)}</title><h1>{escape(title)}</h1>",
-            _table([], figures),
+            f"{HEAD}<title>{escape(title)}</title><h1>{escape(title)}</h1>",
+            table([], figures),
             "<h2>Confusion</h2><p>A row is a true class. A column is the likeliest class.</p>",
             _confusion_table(evaluation.confusion, names),
             "<h2>Classes</h2>",
             _class_table(evaluation.confusion, names),
             "<h2>Timeline</h2><p>Grey is unlabelled, or unknown.</p>",
-            _image(timeline_plot(evaluation), "The labels against the truth"),
+            image(timeline_plot(evaluation), "The labels against the truth"),
             "<h2>Worst mistakes</h2>",
             *(
                 [_mistake(model, recordings, row, names) for row in _worst(evaluation)]
@@ -76,16 +62,16 @@ def _confusion_table(counts: Array, names: Sequence[str]) -> str:
     )
     numbers = [str(number + 1) for number in range(len(names))]  # names are too wide for columns
     titles = [f"{number} {name}" for number, name in zip(numbers, names, strict=True)]
-    return _table(["", *numbers], zip(titles, rows, strict=True))
+    return table(["", *numbers], zip(titles, rows, strict=True))
 
 
 def _class_table(counts: Array, names: Sequence[str]) -> str:
     right, true, named = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
     shares = np.array([right, right, 2 * right]) / np.maximum([named, true, named + true], 1)
     rows = (
-        _cells([str(n), *(f"{x:.1%}" for x in own)]) for n, own in zip(true, shares.T, strict=True)
+        cells([str(n), *(f"{x:.1%}" for x in own)]) for n, own in zip(true, shares.T, strict=True)
     )
-    return _table(["", "count", "precision", "recall", "F1"], zip(names, rows, strict=True))
+    return table(["", "count", "precision", "recall", "F1"], zip(names, rows, strict=True))
 
 
 def _worst(evaluation: Evaluation) -> list[np.void]:
@@ -116,22 +102,5 @@ def _mistake(
             samples = run.between(first, tick + 1).samples
             standard = (samples - frontend.norm[0]) / frontend.norm[1]
             plot = signal_plot(standard, Device(frontend).raster(samples), period)
-            return caption + _image(plot, "The signals and their spikes")
+            return caption + image(plot, "The signals and their spikes")
     return caption  # its sensors were stale
-
-
-def _table(header: Sequence[str], rows: Iterable[tuple[str, str]]) -> str:
-    head = "".join(f"<th>{cell}</th>" for cell in header)
-    body = "".join(f"<tr><th>{name}</th>{cells}</tr>" for name, cells in rows)
-    return f"<table><tr>{head}</tr>{body}</table>"
-
-
-def _cells(texts: Iterable[str]) -> str:
-    return "".join(f"<td>{text}</td>" for text in texts)
-
-
-def _image(figure: Figure, description: str) -> str:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=110)
-    data = base64.b64encode(png.getvalue()).decode()
-    return f'<img alt="{description}" src="data:image/png;base64,{data}">'

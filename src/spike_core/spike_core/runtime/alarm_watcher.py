@@ -10,10 +10,11 @@ from spike_core.network.answers import Event
 from spike_core.network.decision import UNKNOWN_NAME, Label, Status
 from spike_core.network.network import Network
 from spike_core.network.pooled import PooledNetwork
+from spike_core.network.pooling import pool_block
 from spike_core.runtime.watcher import Sight, Watcher
 
 _RELEASE = 0.7  # of the novelty that raises an alarm
-_BLAMED = 0.3  # of the strongest channel's share
+_BLAMED = 0.5  # of the strongest channel's excess
 _MOST_CHANNELS = 4
 
 
@@ -26,9 +27,7 @@ class AlarmWatcher(Watcher):
     def use(self, model: Model, network: Network, settings: LabelSettings) -> None:
         assert isinstance(network, PooledNetwork)
         self._network, self._frontend = network, model.frontend
-        self._unit = network.ranges.level(network.false_alarms_per_hour)  # of the labels' novelty
-        level = network.ranges.level(settings.false_alarms_per_hour)
-        self._limit = settings.max_novelty * level / self._unit
+        self._limit = settings.max_novelty
 
     def watch(self, sight: Sight) -> list[Label]:
         if sight.age == 0:
@@ -50,17 +49,14 @@ class AlarmWatcher(Watcher):
         return labels
 
     def _raised(self, sight: Sight, tick: int) -> Event:
-        """Its confidence is the share of the held-out peaks that were lower."""
-        label, heights = sight.labels[tick], self._network.ranges.peaks.heights
-        lower = np.count_nonzero(heights < label.novelty * self._unit)
-        start_ns = label.stamp_ns - (self._rising - 1) * sight.period_ns
-        confidence = (lower + 1) / (len(heights) + 2)
-        return Event(UNKNOWN_NAME, confidence, start_ns, label.stamp_ns, self._blamed(sight, tick))
-
-    def _blamed(self, sight: Sight, tick: int) -> tuple[str, ...]:
-        spikes = sight.spikes[: tick + 1]
-        lines = self._network.excess_by_line(sight.rates_before, spikes, sight.age)
-        blame = self._frontend.channel_shares() @ lines
-        strongest = np.argsort(-blame, kind="stable")[:_MOST_CHANNELS]
+        """Its confidence is the share of the held-out stretches that stayed lower."""
+        network, label, rates = self._network, sight.labels[tick], sight.rates_before.copy()
+        pool_block(network.pooling, sight.spikes[: tick + 1], sight.age, False, rates)
         names = self._frontend.channels
-        return tuple(names[c] for c in strongest if blame[c] > _BLAMED * blame.max())
+        excess = network.excess(rates, sight.age + tick + 1)
+        strongest = np.argsort(-excess[: len(names)], kind="stable")[:_MOST_CHANNELS]
+        channels = tuple(names[c] for c in strongest if excess[c] > _BLAMED * excess.max())
+        peaks = (network.ranges.peaks / network.levels).max(axis=1)
+        confidence = (np.count_nonzero(peaks < label.novelty) + 1) / (len(peaks) + 2)
+        start_ns = label.stamp_ns - (self._rising - 1) * sight.period_ns
+        return Event(UNKNOWN_NAME, float(confidence), start_ns, label.stamp_ns, channels)

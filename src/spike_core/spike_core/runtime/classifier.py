@@ -1,8 +1,7 @@
 """The running classifier: blocks of spikes in, labels out."""
 
-from typing import Protocol
-
 from collections import deque
+from typing import Protocol
 
 import numpy as np
 
@@ -69,10 +68,10 @@ class Classifier:
             self.use(self.model)
 
     def shadow(self, settings: LabelSettings) -> deque[Event]:
-        """Where the events go that the present model would report with other settings."""
+        """Where the events go that the present model of events would report with other settings."""
         events: deque[Event] = deque()
-        if self.model and (kind := _watcher_type(self.model)):
-            self._shadows.append(kind(events))
+        if self.model and isinstance(self._watcher, EventWatcher):
+            self._shadows.append(EventWatcher(events))
             self._shadows[-1].use(self.model, self._network, settings)
         return events
 

@@ -23,7 +23,7 @@ class EventWatcher(Watcher):
         self._experience = model.learner.experience
         self._sharpness = model.learner.network.readout.sharpness
         self._least_confidence = settings.min_confidence
-        rule = Rule.of(self._experience, settings.false_alarms_per_hour)
+        rule = Rule.of(self._experience, len(model.classes) - 1, settings.false_alarms_per_hour)
         if model.classes != self._classes:
             self._classes, self._trigger = model.classes, Trigger(rule)
         self._trigger.rule = rule

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 from spike_core.base import limits
@@ -9,6 +10,7 @@ from spike_core.base.node_settings import InputSettings
 from spike_core.base.settings import EncoderSettings, HardwareSettings, LabelSettings
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.model import Model
+from spike_core.network.answers import Event
 from spike_core.network.decision import Label
 from spike_core.recordings.recording import Recording
 from spike_core.runtime.block import Block
@@ -55,9 +57,28 @@ def classify(
     classifier: Labeller | None = None,
 ) -> Iterator[tuple[str, Label]]:
     """Each label, with its recording's name. Wrong channels are refused before the first."""
+    classifier, blocks = (
+        classifier or Classifier(model, settings or LabelSettings()),
+        _blocks(model, recordings),
+    )
+    return ((name, label) for name, block in blocks for label in classifier.process(block))
+
+
+def watch(
+    model: Model, recordings: Sequence[Recording], classifier: Classifier
+) -> Iterator[tuple[str, list[Label], list[Event]]]:
+    """`classify` for a model of events or alarms, block by block."""
+
+    def answers(name: str, block: Block) -> tuple[str, list[Label], list[Event]]:
+        labels, events = classifier.process(block), list(classifier.events)
+        classifier.events.clear()
+        return name, labels, events
+
+    return starmap(answers, _blocks(model, [replace(r, segments=()) for r in recordings]))
+
+
+def _blocks(model: Model, recordings: Sequence[Recording]) -> Iterator[tuple[str, Block]]:
     for recording in recordings:
         next(lay_on_grid(recording, model.frontend.channels, model.frontend.tick_rate))
     encoding = Encoding(model.frontend)
-    classifier = classifier or Classifier(model, settings or LabelSettings())
-    blocks = ((r.name, block) for r in recordings for block in encode(encoding, r))
-    return ((name, label) for name, block in blocks for label in classifier.process(block))
+    return ((r.name, block) for r in recordings for block in encode(encoding, r))

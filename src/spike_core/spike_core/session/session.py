@@ -63,6 +63,7 @@ class Session:
         self._tickets = count(1)
         self._silent, self._unwritten_since_s = True, math.inf
         self._pairing.use(keeper.history.model)
+        self.configure(settings)
         self.commands = Commands(keeper, self._pairing, settings.frozen, self._command)
 
     @property
@@ -193,6 +194,7 @@ class Session:
             self._worker.outputs.extend(self._desk.requests.refuse_all(_LEARNING_OFF))
         self._settings = settings
         self._classifier.configure(settings.labels)
+        self._teacher.false_alarms_per_hour = settings.labels.false_alarms_per_hour
 
     def tune(self, learning_rate: float) -> None:
         if not self._settings.frozen:

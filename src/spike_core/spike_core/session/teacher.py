@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from spike_core.base.errors import SpikeError
+from spike_core.base.settings import LabelSettings
 from spike_core.learning.events import EventLearner
 from spike_core.recordings.recording import SECOND, Interval
 from spike_core.session.history import History
@@ -30,6 +31,7 @@ class _Progress:
 class Teacher:
     def __init__(self, history: History) -> None:
         self._history = history
+        self.false_alarms_per_hour = LabelSettings.false_alarms_per_hour
         self._under_way: dict[int, _Progress] = {}
 
     def teach(self, lesson: Lesson) -> list[Output]:
@@ -84,6 +86,7 @@ class Teacher:
             f"it ended because {ending}" if ending else "",
             learner.found if isinstance(learner, EventLearner) else "",
             _told(effects),
+            history.model.shortfall(self.false_alarms_per_hour),
             f"NOT SAVED: {history.error}" if history.error else "",
         ]
         message = "; ".join(filter(None, sentences))

@@ -12,6 +12,7 @@ DESCRIPTIONS = {
     "model": "A model file. Without one, the pipeline calibrates itself and waits to be taught.",
     "more_models": "Further models of the same encoder, separated by commas: a classifier each.",
     "frozen": "Run exactly the given model: no resume, and nothing can change it.",
+    "events": "With no model, the lessons to come hold events, such as bumps.",
     "dataset": "A file or a dataset's folder to replay.",
     "bag": "A bag to replay.",
     "topics": "Sensor topics, each TOPIC or TOPIC:FIELD, separated by commas.",
@@ -34,6 +35,7 @@ class Arguments:
     model: str
     more_models: dict[str, str]  # files, by the name of their sub-namespace
     frozen: bool | None
+    events: bool | None
     data: str
     topics: list[str]
     port: str
@@ -64,6 +66,7 @@ class Arguments:
             model=os.path.expanduser(given["model"]),
             more_models=_by_name(given["more_models"]),
             frozen=_truth("frozen", given),
+            events=_truth("events", given),
             data=os.path.expanduser(given["dataset"] or given["bag"]),
             topics=re.findall(r"(?:[^\s,'\"\[\]]|\[[\d*]+\])+", given["topics"]),  # or a YAML list
             port=os.path.expanduser(given["port"]),

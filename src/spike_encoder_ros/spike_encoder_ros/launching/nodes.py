@@ -48,6 +48,7 @@ def pipeline(given: Arguments, **options: Any) -> list[Node]:
 
 def _encoder(given: Arguments, options: Mapping[str, Any]) -> Node:
     values = {"model": given.model, "frozen": given.frozen, "topics": given.topics}
+    values["events"] = given.events
     classifiers = ["classifier", *(f"{name}/classifier" for name in given.more_models)]
     defaults = {"wait_for": f"[{', '.join(classifiers)}]"} if given.data else {}
     return node("encoder", given, values, defaults, **options)
@@ -65,7 +66,7 @@ def _classifier(given: Arguments, model: str, inside: str, options: Mapping[str,
         defaults = {"resume": "false", "autosave_tag": "replay", "learn_from_bags": "true"}
     if given.data and model:
         defaults["learn"] = "false"
-    values = {"model": model, "frozen": given.frozen}
+    values = {"model": model, "frozen": given.frozen, "events": None if inside else given.events}
     return node("classifier", given, values, defaults, inside, **options)
 
 

@@ -1,4 +1,4 @@
-"""The extremes of a training set, with whole recordings as the stretches that are held out."""
+"""Taking the extremes from a lesson, or from a training set."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -12,11 +12,37 @@ from spike_core.learning.examples import Window, each_pooled
 from spike_core.learning.extremes import Extremes
 from spike_core.learning.learner import Track
 from spike_core.learning.memory import LEVELS, Memory
+from spike_core.learning.raster import Clip
+from spike_core.network.pooled import PooledNetwork
 from spike_core.network.pooling import Pooling
 
+CORRECTION_WINDOWS = 4  # a shorter lesson that holds a false alarm was given for it
 _LARGEST_SHARE = 1 / 8  # of a class's data that is held out at a time
 _PER_WINDOW = 8  # looks at the rates of a lone class
 _LOOKS_AT_A_TIME = 512
+
+
+def after_clip(
+    extremes: Extremes | None,
+    network: PooledNetwork,
+    frontend: Frontend,
+    clip: Clip,
+    examples: Memory,
+    windows: Sequence[Window],
+) -> Extremes | None:
+    """A repeat would vouch for its original, and a correction was picked for being an outlier."""
+    if extremes is None or clip.segment:
+        return None
+    settled = examples.select(np.array([window.stop >= frontend.window for window in windows]))
+    ticks, lesson = clip.stop - clip.first, int(examples.lessons[0])
+    corrects = (
+        network.ranges.known
+        and ticks < CORRECTION_WINDOWS * frontend.window
+        and any(network.excess(rates, clip.stop - clip.start).max() > 1 for rates in settled.rates)
+    )
+    if extremes.seconds and (corrects or examples.sources[0] != lesson):
+        return extremes.stretched(settled.levels)
+    return extremes.taught(settled.levels, lesson, ticks / frontend.tick_rate)
 
 
 def training_extremes(
@@ -26,6 +52,7 @@ def training_extremes(
     examples: Memory,
     windows: Sequence[Window],
 ) -> list[Extremes | None]:
+    """Whole recordings are the stretches that are held out."""
     if tracks[0].segment:
         return [None] * examples.classes
     if examples.classes == 1:
