@@ -90,13 +90,11 @@ def taught_later(options, name, late):
     """Neither the firmware nor the host's training has seen the class `late`."""
     training, test = streams(name, options)
     others = only(training, lambda label: label != late)
-    host = train(others, {}, encoder=export(trained(others, 0)).link)
+    link = export(trained(others, 0)).link
+    host = train(others, {}, encoder=link)
     result = evaluate(adapt(host, only(training, lambda label: label == late)), test)
-    own = result.classes.index(late)
-    return {
-        "accuracy": result.accuracy,
-        "own": result.confusion[own, own] / result.confusion[own].sum(),
-    }
+    again = evaluate(train(training, {}, encoder=link), test)
+    return {"lessons": result.accuracy, "trained again": again.accuracy}
 
 
 def only(recordings, wanted):
@@ -147,9 +145,8 @@ def main():
     ]
     costs = [*(f"{use} {key}" for use in ("whole", "link") for key in ("flash", "ram")), *parts]
     beside = [
-        row("forest: accuracy", lambda n: spread(r["accuracy"] for r in runs[forest, n]["runs"])),
-        *map(peer, ("kind", "window", "kept", "flash", "ram")),
-        row("forest: trees", lambda n: runs[forest, n]["runs"][-1]["trees"]),
+        row("forest: accuracy", lambda n: spread(runs[forest, n]["accuracies"])),
+        *map(peer, ("kind", "trees", "window", "kept", "flash", "ram")),
         row("forest: per label", lambda n: of_forest(n, runs[forest, n]["hop"])),
         row("forest: per second", lambda n: of_forest(n, values(n, "rate")[0])),
         row("ours: per label", lambda n: f"{per_tick(n) * values(n, 'batch')[0]:,.0f}"),
@@ -158,7 +155,7 @@ def main():
     later = [
         [
             *pair,
-            *(spread([runs[(taught_later, *pair)][key]]) for key in ("accuracy", "own")),
+            *(spread([runs[(taught_later, *pair)][key]]) for key in ("lessons", "trained again")),
             spread(values(pair[0], "trained link")[:1]),
         ]
         for pair in late
@@ -170,7 +167,9 @@ def main():
         table("Delay (ms)", header, [mean(f"{key} delay", scale=1000, digits=0) for key in models]),
         table("Costs, the most of any seed", header, [*map(most, [*costs, "bytes", "batch"])]),
         table("Beside the forest", header, beside),
-        table("Taught later", ["", "Class", "Accuracy", "Its recall", "From the start"], later),
+        table(
+            "Taught later", ["", "Class", "By lessons", "Trained again", "From the start"], later
+        ),
     ]
     runner.write_tables(tables, options)
 

@@ -1,6 +1,6 @@
 """An emlearn forest on window features, tuned on a third of the training recordings.
 
-Arguments: a folder with data.npz, the least flash for the trees alone, and the number of seeds.
+Arguments: a folder with data.npz, the flash for the trees alone, and the number of seeds.
 It leaves the last seed's forest.h in the folder.
 """
 
@@ -17,9 +17,9 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 SOURCE = Path(__file__).with_suffix(".c")
 HOP, FEATURES = 25, 108  # as in forest.c
-WINDOWS, TREES, KEPT = (50, 100, 200, 300), (6, 14, 32), (0, 1, 2)  # KEPT is in quarters
+WINDOWS, TREES, KEPT = (50, 100, 200, 300), (3, 6, 12, 24), (0, 1, 2)  # KEPT is in quarters
 KINDS = (RandomForestClassifier, ExtraTreesClassifier)
-BYTES_PER_NODE = 12  # a first guess
+BYTES_PER_NODE = 8  # in emlearn's densest layout. The faster one, which is built here, is larger.
 
 
 def compiled(name, window, *flags):
@@ -54,7 +54,6 @@ def held_out_accuracy(forest, parts, kept):
 
 
 def write_header(forest, kept):
-    """Gives the trees' flash on a Cortex-M4."""
     code = emlearn.convert(forest, method="inline", dtype="int16_t").save(
         name="forest", include_proba=False
     )
@@ -64,9 +63,6 @@ def write_header(forest, kept):
         + f"#define CLASSES {classes}\n#define TREES {len(forest)}\n#define KEPT {kept}\n"
         + f"int32_t (*const trees[])(const int16_t *, int32_t) = {{{names}}};\n"
     )
-    arm = ["arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb", "-Os", "-ffreestanding", "-xc"]
-    subprocess.run([*arm, "-c", "forest.h", "-o", "trees.o"], cwd=folder, check=True)
-    return int(subprocess.check_output(["arm-none-eabi-size", folder / "trees.o"]).split()[6])
 
 
 def tuned(nodes):
@@ -89,19 +85,10 @@ def recordings(split):
 
 
 def scored(seed):
-    size = nodes
-    while (
-        flash := write_header(forest := fitted(kind, trees, size, examples[window], seed), kept)
-    ) < least:
-        size = int(size * least / flash) + trees
+    write_header(fitted(kind, trees, nodes, examples[window], seed), kept)
     library = compiled(f"forest{seed}", window, "-DWITH_FOREST")
     right = [(run(library, x)[0] == truths)[truths >= 0] for x, truths in recordings("test")]
-    return {
-        "accuracy": np.concatenate(right).mean(),
-        "flash": flash,
-        "nodes": size,
-        "trees": len(forest),
-    }
+    return np.concatenate(right).mean()
 
 
 np.seterr(under="ignore")  # emlearn makes it an error
@@ -111,8 +98,7 @@ classes, examples = data["train_truths"].max() + 1, {}
 for window in WINDOWS:
     library = compiled(f"features{window}", window)
     examples[window] = [(run(library, x)[1], truths[::HOP]) for x, truths in recordings("train")]
-guess = least // BYTES_PER_NODE
-nodes = guess * least // write_header(fitted(KINDS[1], TREES[1], guess, examples[100], 0), 0)
+nodes = least // BYTES_PER_NODE
 window, kind, trees, kept = tuned(nodes)
-chosen = {"window": window, "kind": kind.__name__, "kept": kept / 4, "hop": HOP}
-print(json.dumps(chosen | {"runs": [scored(seed) for seed in range(seeds)]}))
+chosen = {"window": window, "kind": kind.__name__, "kept": kept / 4, "hop": HOP, "trees": trees}
+print(json.dumps(chosen | {"accuracies": [scored(seed) for seed in range(seeds)]}))
