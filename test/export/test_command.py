@@ -12,7 +12,7 @@ from benchmarks import firmware_tools as tools
 from spike_core import SpikeError, load_model, save_model, train
 from spike_core.export.chip_file import chip_to_bytes, load_chip
 from spike_core.export.exported import export
-from support import CLASSES, segments, stream, write_csv
+from support import CLASSES, bumpy, segments, stream, write_csv
 
 WALK = stream(CLASSES, 300, seed=4)
 
@@ -47,6 +47,24 @@ def test_what_is_printed_and_scored_is_what_the_program_does(spike, model, tmp_p
     assert "give --set to" in spike("evaluate", folder / "chip.spike", data, "--set", "smoothing=1")
     refusal = spike("evaluate", folder / "link.spike", data, "--set", "threshold_scale=2")
     assert "hardware settings are fixed" in refusal
+
+
+def test_events_are_scored_and_listed_as_the_chip_reports_them(
+    spike, model_of, tmp_path, no_compiler
+):
+    save_model(model_of("events"), model := tmp_path / "bumps.spike")
+    data, chip = (
+        write_csv(tmp_path / "drive.csv", bumpy(["bump", "buzz"], 9)),
+        tmp_path / "out" / "chip.spike",
+    )
+    options = ["--data", data, "--set", "false_alarms_per_hour=5", "--json"]
+    figures = spike("export", model, "-o", chip.parent, *options)
+    expected = {"found": 2, "missed": 0, "false": 0, "repeated": 0}
+    assert figures["events_on_the_chip"] == figures["events_over_the_link"] == expected
+    (point,) = spike("evaluate", chip, data, "--json")["curve"]
+    assert (point["setting"], point["found"]) == (5, 2)
+    rows = csv.DictReader(io.StringIO(spike("classify", chip, data)))
+    assert [row["label"] for row in rows] == ["bump", "buzz"]
 
 
 def test_with_no_data_and_no_compiler_it_says_what_it_could_measure(
@@ -103,16 +121,17 @@ def test_other_encoders_are_refused(values, name):
         export(train(segments(2), values | {"hidden": [0]}))
 
 
-def test_a_chip_file_with_a_wrong_table_is_refused(model_of, tmp_path):
+@pytest.mark.parametrize("kind", ["resonator", "events"])
+def test_a_chip_file_with_a_wrong_table_is_refused(model_of, kind, tmp_path):
     """Its kernels check no bounds, and its numbers go into C."""
-    path, whole = tmp_path / "chip.spike", chip_to_bytes(export(model_of("resonator")).chip)
+    path, whole = tmp_path / "chip.spike", chip_to_bytes(export(model_of(kind)).chip)
     with zipfile.ZipFile(io.BytesIO(whole)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     tables = [name for name in members if ".chip." in name or ".encoder.neurons." in name]
     assert len(tables) > 20 and "chip" in json.loads(members["spike.json"])["model"]
     for name in tables:
         array = np.load(io.BytesIO(members[name]))
-        for wrong in (array[1:], np.full_like(array, -(2**60))):
+        for wrong in (array[1:], np.full_like(array, -(2**60))) if array.size else ():
             np.save(buffer := io.BytesIO(), wrong)
             with zipfile.ZipFile(path, "w") as archive:
                 for own, data in (members | {name: buffer.getvalue()}).items():

@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 
 from spike_core import SpikeError, evaluate, train
-from spike_core.base.settings import HardwareSettings
+from spike_core.base.settings import HardwareSettings, LabelSettings
 from spike_core.encoders.device import Device
 from spike_core.export import frames
 from spike_core.export.chip import ChipClassifier
 from spike_core.export.exported import export
 from spike_core.export.integer_encoder import integer_frontend
 from spike_core.export.losses import on_data
-from spike_core.runtime.offline import classify, cold_frontend
-from support import CLASSES, motion, segments, stream
+from spike_core.runtime.block import Block
+from spike_core.runtime.classifier import Classifier
+from spike_core.runtime.offline import classify, cold_frontend, watch
+from support import CLASSES, PERIOD, bumpy, motion, segments, stream
 
 MOTION = np.vstack([motion(label, 300, seed=5) for label in CLASSES])
 
@@ -25,7 +27,7 @@ def differing(frontend, samples, scales=()):
     return np.mean(exact != Device(integer_frontend(frontend, scales)).raster(samples))
 
 
-@pytest.mark.parametrize("kind", ["resonator", "reservoir", "population"])
+@pytest.mark.parametrize("kind", ["resonator", "reservoir", "population", "alarms"])
 @pytest.mark.parametrize("hardware", [{}, {"threshold_scale": 1.4, "weight_bits": 4}])
 def test_few_spikes_change(model_of, kind, hardware):
     frontend = replace(model_of(kind).frontend, hardware=HardwareSettings(**hardware))
@@ -68,6 +70,41 @@ def test_with_all_its_neurons_the_chip_gives_the_same_probabilities(model_of, ki
     exact = np.array([label.scores for _, label in classify(model, data)])
     twin = [label.scores for _, label in classify(chip.model, data, None, ChipClassifier(chip))]
     assert np.abs(exact - twin).mean() < 0.01
+
+
+@pytest.mark.parametrize("kind", ["events", "alarms"])
+def test_the_chip_reports_what_the_model_does(model_of, kind):
+    model, settings = model_of(kind), LabelSettings()
+    drive = bumpy(["bump", "buzz"] * 4, seed=9) if model.events else stream(["slow"], 3000, 9)
+    if model.alarms:
+        drive.series[0].samples[1500:, 4] += np.sin(np.arange(1500) * 1.4)
+
+    def reports(own, classifier):
+        return [event for _, _, events in watch(own, [drive], classifier) for event in events]
+
+    chip = export(model).chip
+    exact, twin = (
+        reports(model, Classifier(model, settings)),
+        reports(chip.model, ChipClassifier(chip)),
+    )
+    assert len(exact) == (8 if model.events else 1)
+    for one, other in zip(exact, twin, strict=True):
+        assert (one.name, one.channels[:1]) == (other.name, other.channels)
+        assert abs(one.stamp_ns - other.stamp_ns) <= 2 * chip.network.pools.batch * PERIOD
+        assert abs(one.start_ns - other.start_ns) <= 2 * chip.network.pools.batch * PERIOD
+
+
+@pytest.mark.parametrize("kind", ["resonator", "slowed"])
+def test_the_chip_calls_only_untaught_input_unknown(model_of, kind):
+    chip = export(model_of(kind)).chip
+
+    def unknown(samples):
+        spikes = Device(chip.model.frontend).raster(samples)
+        labels = ChipClassifier(chip).process(Block(0, 0, 0, PERIOD, spikes))
+        return np.mean([label.name == "unknown" for label in labels[150:]])
+
+    assert max(unknown(motion(label, 500, seed=8)) for label in CLASSES) < 0.05
+    assert unknown(motion("still", 500)) > 0.9
 
 
 def test_the_pruned_chip_and_the_link_keep_the_accuracy(model_of):

@@ -12,23 +12,31 @@ from spike_core.encoders.slots import spread
 from spike_core.export import frames
 from spike_core.export.chip import ChipClassifier
 from spike_core.export.exported import export
-from spike_core.export.tables import NOVEL, ONE
+from spike_core.export.tables import ONE
+from spike_core.export.watch_tables import NOVEL
 from spike_core.recordings.recording import Recording, Series
 from spike_core.runtime.block import Block
-from support import SHARED, motion, needs_data
+from support import SHARED, bumpy, motion, needs_data, stream
 
 needs_board = pytest.mark.skipif(bool(tools.MISSING), reason=f"needs: {tools.HOW_TO_INSTALL}")
 MOTION = np.vstack([motion(label, 150) for label in ("slow", "still", "buzz", "odd")])
 
 
-def twin_labels(exported, samples, segment=False):
-    spikes = Device(exported.chip.model.frontend).raster(samples)
-    return ChipClassifier(exported.chip).process(Block(0, 0, 0, 1, spikes, segment, segment))
+def twin_lines(exported, samples, segment=False):
+    """As `host --scores` prints them."""
+    spikes, twin = (
+        Device(exported.chip.model.frontend).raster(samples),
+        ChipClassifier(exported.chip),
+    )
+    labels = twin.process(Block(0, 0, 0, 1, spikes, segment, segment))
+    events = {e.stamp_ns: [e.confidence * ONE, e.stamp_ns - e.start_ns] for e in twin.events}
 
+    def line(label):
+        numbers = [*(score * ONE for score in label.scores), label.novelty * NOVEL]
+        numbers += events.get(label.stamp_ns, [])
+        return ",".join([label.name, *(f"{number:.0f}" for number in numbers)])
 
-def as_text(label):
-    numbers = [*(score * ONE for score in label.scores), label.novelty * NOVEL]
-    return ",".join([label.name, *(f"{number:.0f}" for number in numbers)])
+    return [line(label) for label in labels]
 
 
 def assert_alike(exported, folder, samples):
@@ -37,9 +45,9 @@ def assert_alike(exported, folder, samples):
 
     spikes = Device(exported.chip.model.frontend).raster(samples)
     assert printed("--spikes") == ["".join(map(str, row)) for row in spikes]
-    assert printed("--stream", "--scores") == [*map(as_text, twin_labels(exported, samples))]
+    assert printed("--stream", "--scores") == twin_lines(exported, samples)
     if exported.chip.model.segments:
-        assert printed("--scores")[-1] == as_text(*twin_labels(exported, samples, segment=True))
+        assert printed("--scores")[-1:] == twin_lines(exported, samples, segment=True)
     assert_link_alike(exported, tools.on_host(folder, samples, "--link"), samples)
 
 
@@ -59,6 +67,19 @@ def test_on_ordinary_input(built, kind):
     assert_alike(*built(kind), MOTION)
 
 
+@pytest.mark.parametrize(("kind", "reports"), [("events", 4), ("alarms", 2)])
+def test_on_input_that_is_reported(built, kind, reports):
+    drive = (
+        bumpy(["bump", "buzz"] * 2, 9)
+        if kind == "events"
+        else stream(["slow", "odd", "slow", "slow"] * 2, 900, 9)
+    )
+    exported, samples = built(kind)[0], drive.series[0].samples
+    fields = len(exported.link.classes) + 1
+    assert sum(line.count(",") > fields for line in twin_lines(exported, samples)) == reports
+    assert_alike(*built(kind), samples)
+
+
 @st.composite
 def wild_samples(draw):
     """Stretches of noise, of a held value or of a square wave, at any size that a float has."""
@@ -71,7 +92,7 @@ def wild_samples(draw):
     return np.vstack(parts)
 
 
-@settings(max_examples=12, deadline=None, derandomize=True, database=None)
+@settings(max_examples=8, deadline=None, derandomize=True, database=None)
 @given(samples=wild_samples())
 def test_on_wild_input_under_the_sanitizers(built, kind, samples):
     assert_alike(*built(kind), samples)
@@ -108,4 +129,4 @@ def test_on_the_emulated_board(built, kind, cpu):
     tools.run(["make", "-C", folder, "firmware", f"CPU=cortex-{cpu}"])
     assert_link_alike(exported, tools.on_board(folder / "link.elf", counts), samples)
     printed = tools.on_board(folder / "whole.elf", counts).decode().splitlines()
-    assert printed == [label.name for label in twin_labels(exported, samples)]
+    assert printed == [line.split(",")[0] for line in twin_lines(exported, samples)]

@@ -47,4 +47,5 @@ def expect_integers(
 
 
 def rounded(values: Any) -> Array:
-    return np.asarray(np.rint(values), np.int64)
+    """Always in C's order, since a kernel is compiled anew for each other one."""
+    return np.asarray(np.rint(values), np.int64, order="C")

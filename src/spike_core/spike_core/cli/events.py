@@ -7,6 +7,7 @@ from spike_core.base.errors import listing
 from spike_core.base.files import atomic_write
 from spike_core.base.settings import LabelSettings
 from spike_core.cli.console import note, progress_bars, show
+from spike_core.export.chip import ChipClassifier
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import Recording
 from spike_core.reports.event_evaluation import evaluate_events, labelled_events
@@ -23,9 +24,12 @@ def evaluate(
     as_json: bool,
     report: Path | None,
     title: str,
+    twin: ChipClassifier | None,
 ) -> None:
+    if twin:
+        settings = LabelSettings(false_alarms_per_hour=twin.false_alarms_per_hour)
     with progress_bars() as progress:
-        result = evaluate_events(model, recordings, settings, progress)
+        result = evaluate_events(model, recordings, settings, progress, twin)
     names = sorted({i.label for recording in recordings for i in labelled_events(model, recording)})
     if model.alarms and names:
         note(f"Taken as faults: {listing(names)}.")
@@ -45,8 +49,10 @@ def evaluate(
     show(figures, as_json)
 
 
-def classify(model: Model, recordings: list[Recording], settings: LabelSettings) -> None:
-    watched = offline.watch(model, recordings, Classifier(model, settings))
+def classify(
+    model: Model, recordings: list[Recording], settings: LabelSettings, twin: ChipClassifier | None
+) -> None:
+    watched = offline.watch(model, recordings, twin or Classifier(model, settings))
     if model.events:
         write_events(sys.stdout, watched)
     else:

@@ -5,13 +5,16 @@ from typing import Any, NamedTuple
 
 from spike_core.base.errors import SpikeError
 from spike_core.base.files import refuse_overwriting
+from spike_core.base.settings import LabelSettings
 from spike_core.cli.console import note, open_data, open_model, progress_bars, show
 from spike_core.export import frames
 from spike_core.export.exported import CHIP_FILE, LINK_FILE, Exported, export
 from spike_core.export.folder import write_folder
 from spike_core.export.footprint import ARM, Footprints, footprints
-from spike_core.export.losses import Accuracies, on_data, on_remembered
+from spike_core.export.losses import Accuracies, events_on_data, on_data, on_remembered
+from spike_core.learning.model import Model
 from spike_core.recordings.load import Reading
+from spike_core.recordings.recording import Recording
 from spike_core.reports.traffic import SAMPLE_BYTES
 
 
@@ -41,12 +44,7 @@ def run(
     note(f"Wrote {output}. {CHIP_FILE} is what the chip runs, and {LINK_FILE} is for the host.")
 
     sizes = footprints(exported.sources(choices.name))
-    if recordings:
-        with progress_bars() as progress:
-            accuracies: Accuracies | None = on_data(model, exported, recordings, settings, progress)
-    else:
-        accuracies = on_remembered(model, exported, settings)
-    figures = _figures(exported, sizes, accuracies)
+    figures = _costs(exported, sizes) | _losses(model, exported, recordings, settings)
     if as_json:
         return show(figures, as_json)
     show(_in_words(figures), as_json)
@@ -63,9 +61,7 @@ def _scales(text: str) -> list[float]:
         raise SpikeError(f"--scale {text}: give numbers, separated by commas") from error
 
 
-def _figures(
-    exported: Exported, sizes: Footprints | None, accuracies: Accuracies | None
-) -> dict[str, Any]:
+def _costs(exported: Exported, sizes: Footprints | None) -> dict[str, Any]:
     frontend, slots = exported.link.frontend, exported.slots
     link = frames.bytes_per_second(slots, frontend.tick_rate)
     return {
@@ -81,6 +77,21 @@ def _figures(
         "link_bytes_per_second": link,
         "sample_bytes_per_second": SAMPLE_BYTES * len(frontend.channels) * frontend.tick_rate,
         "link_delay_s": (slots.frame_ticks - 1) / frontend.tick_rate,
+    }
+
+
+def _losses(
+    model: Model, exported: Exported, recordings: list[Recording] | None, settings: LabelSettings
+) -> dict[str, Any]:
+    accuracies: Accuracies | None
+    with progress_bars() as progress:
+        if not recordings:
+            accuracies = on_remembered(model, exported, settings)
+        elif model.events or model.alarms:
+            return events_on_data(model, exported, recordings, settings, progress)
+        else:
+            accuracies = on_data(model, exported, recordings, settings, progress)
+    return {
         "accuracy_measured_on": accuracies and accuracies.source,
         "accuracy": accuracies and accuracies.original,
         "accuracy_lost_on_the_chip": accuracies and accuracies.original - accuracies.chip,

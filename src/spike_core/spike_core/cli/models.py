@@ -68,7 +68,9 @@ def evaluate(
     recordings = open_data(data, "TEST", reading, model, labelled=True)
     title = f"{path.name} on {data.resolve().name}"
     if model.events or model.alarms:
-        return events.evaluate(model, recordings, settings, as_json, report, title)
+        return events.evaluate(
+            model, recordings, settings, as_json, report, title, open_twin(path, sets)
+        )
     with progress_bars() as progress:
         result = evaluation.evaluate(model, recordings, settings, progress, open_twin(path, sets))
     if strangers := result.classes[len(model.classes) :]:
@@ -123,7 +125,7 @@ def classify(path: Path, data: Path, reading: Reading, sets: list[str] | None) -
     model, settings = open_model(path, sets)
     recordings = open_data(data, "TEST", reading, model)
     if model.events or model.alarms:
-        return events.classify(model, recordings, settings)
+        return events.classify(model, recordings, settings, open_twin(path, sets))
     labels = offline.classify(model, recordings, settings, open_twin(path, sets))
     write_timeline(sys.stdout, model.classes, labels)
 

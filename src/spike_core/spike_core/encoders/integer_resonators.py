@@ -27,6 +27,7 @@ class IntegerResonators(NamedTuple):
     read_imag: Array
     difference: Array
     envelope: Array
+    below: Array  # 1 for an envelope that fires unless it is above its level
     level: Array
     charge: Array
     shift: int  # of the drive, which makes room for the slowest pole's gain
@@ -36,7 +37,7 @@ class IntegerResonators(NamedTuple):
         expect_integers("resonator weights", self.mix, FULL, neurons, channels)
         for row in (self.pole_real, self.pole_imag, self.read_real, self.read_imag):
             expect_integers("a resonator's filter", row, ONE - 1, neurons)
-        for row in (self.difference, self.envelope):
+        for row in (self.difference, self.envelope, self.below):
             expect_integers("a resonator's kind", row, 1, neurons, low=0)
         expect_integers("resonator levels", self.level, MOST_STATE, neurons)
         expect_integers("resonator charges", self.charge, CHARGED, neurons, low=0)
@@ -70,7 +71,7 @@ def _run(bank: IntegerResonators, inputs: Array, age: int, state: Array, spikes:
             re += drive >> bank.shift
             real[n], imag[n] = re, im
             if bank.envelope[n]:
-                above = re * re + im * im > bank.level[n] * bank.level[n]
+                above = (re * re + im * im > bank.level[n] * bank.level[n]) != bank.below[n]
             else:
                 above = (bank.read_real[n] * re + bank.read_imag[n] * im) >> 32 > bank.level[n]
             charge = bank.charge[n] * above

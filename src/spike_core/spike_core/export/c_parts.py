@@ -12,8 +12,9 @@ from spike_core.encoders.slots import BACKLOG, Slots
 from spike_core.export import frames
 from spike_core.export.c_text import filled, names, rows
 from spike_core.export.chip import Chip
-from spike_core.export.tables import MODES, MOST_WEIGHT, IntegerNetwork, Layers, Novelty
-from spike_core.export.twin_kernel import ROOTS
+from spike_core.export.tables import MOST_WEIGHT, IntegerNetwork, Layers
+from spike_core.export.twin_novelty import ROOTS
+from spike_core.export.watch_tables import MODES
 
 Values = dict[str, Any]
 
@@ -46,13 +47,19 @@ def _resonators(bank: IntegerResonators) -> Values:
     kinds = 2 * bank.envelope + bank.difference
     even = np.pad(bank.mix, [(0, 0), (0, bank.mix.shape[1] % 2)])
     pairs = [[f"PAIR({a}, {b})" for a, b in mix.reshape(-1, 2)] for mix in even]
-    filters = bank.pole_real, bank.pole_imag, bank.read_real, bank.read_imag
+    filters = (
+        bank.pole_real,
+        bank.pole_imag,
+        np.where(bank.envelope, bank.below, bank.read_real),
+        bank.read_imag,
+    )
     table = _zip(pairs, *filters, bank.level, range(len(kinds)), bank.charge)
     return {
         "shift": bank.shift,
         "waves_end": np.count_nonzero(kinds < 1),
         "change_waves_end": np.count_nonzero(kinds < 2),
         "envelopes_end": np.count_nonzero(kinds < 3),
+        "any_below": int(bank.below.any()),
         "resonators": rows(table[n] for n in np.argsort(kinds, kind="stable")),
     }
 
@@ -97,14 +104,37 @@ def _classifier(network: IntegerNetwork) -> dict[str, Values]:
             "classes": filled(_zip(readout.gain, readout.bias)),
             "root_table": filled(ROOTS),
         },
-        **({"novelty.c": _novelty(network.novelty)} if len(network.novelty.scale) else {}),
-        "classifier.c": network.decision._asdict(),
+        **_unknown(network),
+        "decision.c": network.decision._asdict(),
+        **_watcher(network),
+        "classifier.c": {},
     }
 
 
-def _novelty(novelty: Novelty) -> Values:
-    spreads = rows(_zip(novelty.scale, novelty.means, novelty.modes))
-    return novelty._asdict() | {"lines": len(novelty.scale), "modes": MODES, "spreads": spreads}
+def _unknown(network: IntegerNetwork) -> dict[str, Values]:
+    novelty, ranges, found = network.novelty, network.ranges, {}
+    if lines := len(novelty.scale):
+        spreads = rows(_zip(novelty.scale, novelty.means, novelty.modes))
+        found["novelty.c"] = novelty._asdict() | {
+            "lines": lines,
+            "modes": MODES,
+            "spreads": spreads,
+        }
+    if len(ranges.gains):
+        found["ranges.c"] = {
+            "groups": len(ranges.gains),
+            "settling": ranges.settling,
+            "ranges": filled(_zip(ranges.channels, ranges.low, ranges.high)),
+            "gains": filled(ranges.gains),
+        }
+    return found
+
+
+def _watcher(network: IntegerNetwork) -> dict[str, Values]:
+    events = network.events
+    if len(events.precisions):
+        return {"events.c": events._asdict() | {"precisions": filled(events.precisions)}}
+    return {"alarm.c": network.alarm._asdict()} if network.alarm.hold else {}
 
 
 def _zip(*columns: Any) -> list[tuple[Any, ...]]:

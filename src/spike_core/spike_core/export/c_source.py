@@ -57,6 +57,8 @@ def _sizes(chip: Chip, encoder: IntegerEncoder, slots: Slots) -> dict[str, tuple
         "LINES": (encoder.lines, "of spikes"),
         "CLASSES": (len(model.classes), ""),
         "SEGMENTS": (int(model.segments), "1 if it was trained on segments"),
+        "EVENTS": (int(model.events), "1 if it reports events"),
+        "ALARMS": (int(model.alarms), "1 if it knows only what is normal"),
         "BATCH": (network.pools.batch, "ticks from one label to the next"),
         "LINK_BYTES": (1 + sum(frames.wire_bytes(slots)), "the most that one tick sends"),
         "NEURONS": (encoder.shape[1], "this one and the rest only size the states"),

@@ -5,7 +5,7 @@ from typing import get_type_hints
 
 from spike_core.export.chip import Chip
 from spike_core.export.tables import IntegerNetwork
-from spike_core.formats.archive import Tree, write_archive
+from spike_core.formats.archive import Tree, number, write_archive
 from spike_core.formats.integer_schema import read_fields
 from spike_core.formats.model_file import VERSION, load_part
 from spike_core.formats.model_schema import read_model, write_model
@@ -13,6 +13,7 @@ from spike_core.formats.model_schema import read_model, write_model
 
 def chip_to_bytes(chip: Chip) -> bytes:
     parts = {name: part._asdict() for name, part in chip.network._asdict().items()}
+    parts["false_alarms_per_hour"] = chip.false_alarms_per_hour
     return write_archive({"version": VERSION, "model": write_model(chip.model) | {"chip": parts}})
 
 
@@ -26,4 +27,6 @@ def _read_chip(tree: Tree) -> Chip | None:
         return None
     kinds = get_type_hints(IntegerNetwork).items()
     parts = {name: read_fields(tree["chip"][name], kind) for name, kind in kinds}
-    return Chip(read_model(tree), IntegerNetwork(**parts))
+    return Chip(
+        read_model(tree), IntegerNetwork(**parts), number(tree["chip"]["false_alarms_per_hour"])
+    )

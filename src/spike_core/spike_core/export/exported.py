@@ -54,11 +54,14 @@ def export(
     """A model that was exported before keeps its encoder, and so fits the same firmware."""
     if not model.classes:
         raise SpikeError("the model has learned no class yet")
+    settings = settings or LabelSettings()
     frontend = integer_frontend(model.frontend, scales)
     encoder = frontend.encoder
     assert isinstance(encoder, IntegerEncoder)
     on_chip = replace(model, frontend=frontend.with_encoder(replace(encoder, slots=None)))
     return Exported(
-        chip=Chip(on_chip, integer_network(model, settings or LabelSettings(), hidden)),
+        chip=Chip(
+            on_chip, integer_network(model, settings, hidden), settings.false_alarms_per_hour
+        ),
         link=replace(model, frontend=linked(frontend, model, link_bytes)),
     )

@@ -67,15 +67,17 @@ def _of_pooled(learner: PooledLearner) -> Flat:
     direct = (readout.weights * readout.scaling.scale).T * gains
     bias = gains * readout.bias - readout.scaling.mean @ direct + head.gain * head.bias
 
+    has_hidden = bool(head.gain and network.hidden.neurons and len(bias) > 1)
+
     def by_pool(own: Array, hidden: Array) -> Array:
         own = own.reshape(pooling.pools, pooling.lines, *own.shape[1:])
-        if not head.gain or not len(hidden):
+        if not has_hidden:
             return own
         return np.hstack([own, hidden.reshape(pooling.pools, -1, *hidden.shape[1:])])
 
     groups = [group.views()[0] for group in network.hidden.groups]
     return Flat(
-        layers=[FlatLayer.of(groups)] if head.gain and network.hidden.neurons else [],
+        layers=[FlatLayer.of(groups)] if has_hidden else [],
         roots=pooling.lines,
         ordered=pooling.ordered,
         leaks=by_pool(pooling.leaks, head.pooling.leaks),

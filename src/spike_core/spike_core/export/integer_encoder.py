@@ -87,19 +87,20 @@ def _resonators(encoder: Resonators, deviation: float, threshold: float) -> Inte
     gain = np.minimum(FULL / sizes.max(axis=0), (MOST_MIX - len(sizes)) / sizes.sum(axis=0))
     read = encoder.read_real + 1j * encoder.read_imag.astype(float)
     level = (encoder.level + (threshold - 1) * encoder.spread) * gain * deviation / 2**shift
-    # An envelope is always above a negative level, and so is a read of zero.
-    envelope = (encoder.envelope > 0) & (level >= 0)
+    # An envelope whose level has the other sign never changes, just as with a read of zero.
+    envelope = encoder.envelope * level > 0
     level = np.where(envelope, level, level / 2 / np.maximum(np.abs(read), 1e-30))
     read = np.exp(1j * np.angle(read)) * (read != 0) * (ONE - 1)
     charge = np.where(encoder.charge > _NEARLY_FULL, 1, encoder.charge)
     return IntegerResonators(
-        mix=np.ascontiguousarray(rounded(encoder.mix * gain).T),
+        mix=rounded((encoder.mix * gain).T),
         pole_real=rounded(pole.real * ONE),
         pole_imag=rounded(pole.imag * ONE),
         read_real=rounded(read.real),
         read_imag=rounded(read.imag),
         difference=rounded(encoder.difference),
         envelope=envelope.astype(np.int64),
+        below=(envelope & (level < 0)).astype(np.int64),
         level=rounded(np.clip(level, -MOST_STATE, MOST_STATE)),
         charge=rounded(charge * integer_resonators.CHARGED),
         shift=shift,
@@ -109,8 +110,8 @@ def _resonators(encoder: Resonators, deviation: float, threshold: float) -> Inte
 def _lif(incoming: Array, recurrent: Array, bias: Array, reservoir: bool) -> IntegerLif:
     weight = math.ldexp(1, integer_lif.WEIGHT_BITS)
     return IntegerLif(
-        incoming=np.ascontiguousarray(rounded(incoming * weight * integer_lif.THRESHOLD)),
-        recurrent=np.ascontiguousarray(rounded(recurrent * weight)),
+        incoming=rounded(incoming * weight * integer_lif.THRESHOLD),
+        recurrent=rounded(recurrent * weight),
         bias=rounded(bias * integer_lif.THRESHOLD),
         reservoir=reservoir,
     )

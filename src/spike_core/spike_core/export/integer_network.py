@@ -10,9 +10,11 @@ from spike_core.encoders.integer_lif import MOST_CURRENT, THRESHOLD
 from spike_core.export import tables
 from spike_core.export.flat import Flat, FlatLayer, flattened
 from spike_core.export.integer_novelty import integer_novelty
+from spike_core.export.integer_watch import integer_alarm, integer_events, integer_ranges
 from spike_core.export.pruning import pruned
 from spike_core.export.remembered import pooled_values, remembered
 from spike_core.export.tables import FULL_RATE, MOST_SCALE, MOST_WEIGHT, ONE, IntegerNetwork
+from spike_core.export.watch_tables import NOVEL, Novelty, Ranges
 from spike_core.learning.model import Model
 from spike_core.learning.pooled import PooledLearner
 
@@ -26,6 +28,11 @@ def integer_network(model: Model, settings: LabelSettings, hidden: int | None) -
     frontend = model.frontend
     flat, novelty = _small_network(model, hidden)
     batch = int(np.clip(frontend.window // _BATCHES_PER_WINDOW, 1, tables.MOST_BATCH))
+    batch = 1 if model.events else batch
+    # The ranges would not fit a small chip beside a hidden layer.
+    ranges, learner = Ranges.none(len(flat.leaks)), model.learner
+    if isinstance(learner, PooledLearner) and not flat.layers:
+        ranges = integer_ranges(learner.network, settings)
     smoothing_s = settings.smoothing
     smoothed_ticks = frontend.window / 10 if smoothing_s < 0 else smoothing_s * frontend.tick_rate
     return IntegerNetwork(
@@ -33,18 +40,21 @@ def integer_network(model: Model, settings: LabelSettings, hidden: int | None) -
         pools=tables.Pools(batch, flat.roots, flat.ordered, _per_batch(flat.leaks, batch)),
         readout=_readout(flat),
         novelty=novelty,
+        ranges=ranges,
+        alarm=integer_alarm(model, settings),
+        events=integer_events(model, settings),
         decision=tables.Decision(
             smoothing=int(_per_batch(np.array(1 / (1 + smoothed_ticks)), batch)),
             min_confidence=math.ceil(settings.min_confidence * ONE),
-            max_novelty=min(round(settings.max_novelty * tables.NOVEL), FULL_RATE),
+            max_novelty=min(round(settings.max_novelty * NOVEL), FULL_RATE),
         ),
     )
 
 
-def _small_network(model: Model, hidden: int | None) -> tuple[Flat, tables.Novelty]:
+def _small_network(model: Model, hidden: int | None) -> tuple[Flat, Novelty]:
     learner, flat = model.learner, flattened(model.learner)
-    if not isinstance(learner, PooledLearner):
-        return flat, tables.Novelty.none(len(model.classes))
+    if model.alarms or not isinstance(learner, PooledLearner):
+        return flat, Novelty.none(len(model.classes))
     built, examples = model.frontend.settings, remembered(learner) if flat.layers else []
     # Behind an encoder that was not fitted to the task, the hidden layer has too much to do.
     if hidden is None and built.encoder == "resonator" and built.fit != "random":
@@ -85,8 +95,7 @@ def _layers(layers: list[FlatLayer], lines: int) -> tables.Layers:
 
 def _readout(flat: Flat) -> tables.Readout:
     """Each rate has a scale and each class a gain, so that weights of one byte are enough."""
-    in_logits = 2**tables.LOGIT_BITS / math.log(2)
-    exact = flat.weights * in_logits
+    exact = flat.weights * tables.PER_NAT
     sizes = np.abs(exact).max(axis=2)
     scale = np.maximum(np.ceil(sizes / (sizes.max() + 1e-9) * MOST_SCALE), 1)
     steps = np.abs(exact / scale[:, :, None]).max(axis=(0, 1)) / MOST_WEIGHT + 1e-12
@@ -96,5 +105,5 @@ def _readout(flat: Flat) -> tables.Readout:
     gain = rounded(steps * 2.0 ** (shift + tables.GAIN_BITS) / FULL_RATE)
     # What the rounding changes for a usual input is taken back in the bias.
     actual = weights * scale[:, :, None] * gain * FULL_RATE / 2.0 ** (shift + tables.GAIN_BITS)
-    bias = flat.bias * in_logits + np.tensordot(flat.usual, exact - actual)
+    bias = flat.bias * tables.PER_NAT + np.tensordot(flat.usual, exact - actual)
     return tables.Readout(rounded(scale), shift, weights, gain, rounded(bias))

@@ -9,23 +9,22 @@ import math
 import numpy as np
 
 from spike_core.base.arrays import Array, f32, rounded
-from spike_core.export import tables
 from spike_core.export.flat import Flat
-from spike_core.export.tables import FULL_RATE, MODES, MOST_SCALE, MOST_WEIGHT, NOVEL
+from spike_core.export.tables import FULL_RATE, MOST_SCALE, MOST_WEIGHT, PER_NAT
+from spike_core.export.watch_tables import MODES, MOST_NOVELTY_LINES, NOVEL, Novelty
 from spike_core.learning.memory import LEVELS
 from spike_core.learning.pooled import PooledLearner
 from spike_core.network import novelty
 
-_PER_NAT = 2**tables.LOGIT_BITS / math.log(2)
 _SCORE_WEIGHT = 2  # in `novelty.strangeness`
 _LEAST_GAIN = 1e-6
 
 
-def integer_novelty(learner: PooledLearner, flat: Flat, values: Array) -> tables.Novelty:
+def integer_novelty(learner: PooledLearner, flat: Flat, values: Array) -> Novelty:
     """`values` are examples of what the weights of `flat` multiply: [example, pool, line]."""
     network, memory = learner.network, learner.solver.memory
     pools, classes = len(flat.leaks), len(flat.bias)
-    middle = np.arange(min(flat.roots, tables.MOST_NOVELTY_LINES)) + pools // 2 * flat.roots
+    middle = np.arange(min(flat.roots, MOST_NOVELTY_LINES)) + pools // 2 * flat.roots
     sizes = network.readout.scaling.scale[middle]
     scale = np.maximum(rounded(sizes / sizes.max() * MOST_SCALE), 1)
     levels = memory.levels[:, middle].astype(float)
@@ -40,15 +39,15 @@ def integer_novelty(learner: PooledLearner, flat: Flat, values: Array) -> tables
     if len(memory) == classes:  # each example is its class's mean
         ratio = np.square(FULL_RATE * MOST_SCALE / sizes.max() / 2**12) / pools
     usual = network.novelty.usual + math.log(ratio) + _SCORE_WEIGHT / classes
-    return tables.Novelty(
+    return Novelty(
         scale=scale,
-        means=np.ascontiguousarray(means.T),
-        modes=np.ascontiguousarray(rounded(modes / step).T),
+        means=rounded(means.T),
+        modes=rounded(modes.T / step),
         mode_gain=round(step * 2**22),
         lead_gain=round(_lead_gain(learner, flat, values) * 2**16),
-        most_lead=round(_SCORE_WEIGHT * (1 - 1 / classes) * _PER_NAT),
-        usual=max(0, round(usual * _PER_NAT)),
-        gain=min(round(NOVEL / network.novelty.tolerance / _PER_NAT * 2**8), 2**15),
+        most_lead=round(_SCORE_WEIGHT * (1 - 1 / classes) * PER_NAT),
+        usual=max(0, round(usual * PER_NAT)),
+        gain=min(round(NOVEL / network.novelty.tolerance / PER_NAT * 2**8), 2**15),
     )
 
 

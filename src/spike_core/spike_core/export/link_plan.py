@@ -26,6 +26,8 @@ def linked(frontend: Frontend, model: Model, budget: float | None) -> Frontend:
     if encoder.slots and budget is None:
         return frontend
     longest = MOST_STRIDE if budget else min(frontend.window // _BITS_PER_WINDOW, MOST_STRIDE)
+    if (model.events or model.alarms) and not budget:
+        longest = 1  # their levels hold only for the very spikes that they were set on
     aim = budget or _SHARE_OF_SAMPLES * _SAMPLE_BYTES * len(frontend.channels) * rate
     frame_ticks = min(1 + int(_MOST_WAIT_S * rate + 0.05), MOST_FRAME_TICKS)
     busy = _busy_rates(model)

@@ -1,7 +1,7 @@
 """The accuracy that an export loses."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from spike_core.learning.learner import Progress, quiet
 from spike_core.learning.model import Model
 from spike_core.recordings.recording import Recording
 from spike_core.reports.evaluation import evaluate
+from spike_core.reports.event_evaluation import evaluate_events
 from spike_core.runtime.block import Block
 from spike_core.runtime.classifier import Classifier, Labeller
 
@@ -41,10 +42,29 @@ def on_data(
     )
 
 
+def events_on_data(
+    model: Model,
+    exported: Exported,
+    recordings: Sequence[Recording],
+    settings: LabelSettings,
+    progress: Progress = quiet,
+) -> dict[str, dict[str, Any]]:
+    """For a model of events or alarms: what it finds and misses, before and after."""
+    runs: dict[str, tuple[Model, Labeller]] = {
+        "events": (model, Classifier(model, settings)),
+        "events_on_the_chip": (exported.chip.model, ChipClassifier(exported.chip)),
+        "events_over_the_link": (exported.link, Classifier(exported.link, settings)),
+    }
+    return {
+        name: evaluate_events(own, recordings, settings, progress, classifier).scores.counts()
+        for name, (own, classifier) in runs.items()
+    }
+
+
 def on_remembered(model: Model, exported: Exported, settings: LabelSettings) -> Accuracies | None:
     """These are spikes already, so the rounding of the encoder is left out."""
     examples = remembered(model.learner)
-    if not examples:
+    if not examples or len(model.classes) < 2:
         return None
 
     def accuracy(classifier: Labeller, change: Callable[[Array], Array] = np.asarray) -> float:

@@ -1,5 +1,6 @@
 """The integer network's numbers. The C source holds the same ones, in narrower types."""
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from spike_core.base import limits
 from spike_core.base.arrays import Array, expect_integers
 from spike_core.base.errors import SpikeError
 from spike_core.encoders.integer_lif import MOST_CURRENT
+from spike_core.export.watch_tables import Alarm, Events, Novelty, Ranges
 
 ONE = 2**15  # of a gain, a leak or a probability
 FULL_RATE = 2**16 - 1
@@ -16,8 +18,7 @@ LOGIT_BITS, GAIN_BITS = 8, 24  # a logit is a power of two, with this many bits 
 MOST_WEIGHT, MOST_SCALE, MOST_BATCH = 127, 255, 255
 MOST_SCORE = 2**31 - 1
 MOST_LOGIT = 2**28
-NOVEL = 2**12  # a novelty of 1
-MODES, MOST_NOVELTY_LINES = 8, 1024
+PER_NAT = 2**LOGIT_BITS / math.log(2)
 
 
 class Layers(NamedTuple):
@@ -82,32 +83,6 @@ class Readout(NamedTuple):
             raise SpikeError("the readout could overflow")
 
 
-class Novelty(NamedTuple):
-    """See novelty.c. With no lines, nothing is strange."""
-
-    scale: Array
-    means: Array  # [line, class]
-    modes: Array  # [line, mode]
-    mode_gain: int
-    lead_gain: int
-    most_lead: int
-    usual: int
-    gain: int
-
-    @classmethod
-    def none(cls, classes: int) -> "Novelty":
-        scale, means, modes = (np.zeros(shape, np.int64) for shape in (0, (0, classes), (0, MODES)))
-        return cls(scale, means, modes, 0, 0, 0, 0, 0)
-
-    def check(self, roots: int, classes: int) -> None:
-        lines = min(len(self.scale), roots, MOST_NOVELTY_LINES)
-        expect_integers("novelty scales", self.scale, MOST_SCALE, lines, low=0)
-        expect_integers("class means", self.means, 255, lines, classes, low=0)
-        expect_integers("novelty modes", self.modes, MOST_WEIGHT, lines, MODES)
-        if max(self.mode_gain, self.most_lead, self.usual, self.gain, self.lead_gain >> 7) >= 2**16:
-            raise SpikeError("the novelty's constants are out of range")
-
-
 class Decision(NamedTuple):
     smoothing: int  # the weight of a batch's probabilities
     min_confidence: int
@@ -123,14 +98,19 @@ class IntegerNetwork(NamedTuple):
     pools: Pools
     readout: Readout
     novelty: Novelty
+    ranges: Ranges
     decision: Decision
+    alarm: Alarm
+    events: Events
 
     def check(self, lines: int, classes: int) -> None:
         self.layers.check(lines)
         self.pools.check(lines, self.layers.outputs)
         self.readout.check(self.pools, classes)
         self.novelty.check(self.pools.roots, classes)
+        self.ranges.check(self.pools.roots, len(self.pools.leaks))
         self.decision.check()
+        self.events.check(classes)
 
 
 def largest_scores(scale: Array, weights: Array) -> Array:

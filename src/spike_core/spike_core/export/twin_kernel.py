@@ -1,47 +1,16 @@
-"""The integer network's tick. The twin of layers.c, pooling.c and classifier.c."""
+"""The integer network's tick. The twin of layers.c and pooling.c."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from spike_core.base.arrays import Array, rounded
+from spike_core.base.arrays import Array
 from spike_core.base.jit import kernel
 from spike_core.encoders.integer_lif import THRESHOLD, saturated
-from spike_core.export.tables import (
-    FULL_RATE,
-    GAIN_BITS,
-    LOGIT_BITS,
-    ONE,
-    IntegerNetwork,
-    Layers,
-    Novelty,
-    Pools,
-    Readout,
-)
+from spike_core.export.tables import FULL_RATE, ONE, IntegerNetwork, Layers, Pools
+from spike_core.export.twin_decision import decide
+from spike_core.export.twin_events import watch_events, watch_novelty
+from spike_core.export.twin_state import AGE, DITHER, EVENT, LABEL_FIELDS, WAITING, TwinState
+from spike_core.export.watch_tables import OLDEST
 
-ROOTS = rounded(np.sqrt(np.arange(65) / 64) * FULL_RATE)
-_OLDEST = 2**24  # ticks
 _LEAST_SEGMENT_GAIN = 32  # below this, a gain has too few bits
-_AGE, _WAITING, _DITHER = range(3)
 _GOLDEN = 20251  # 0.618 of ONE
-
-
-class TwinState(NamedTuple):
-    counters: Array  # the ticks that are pooled, those that wait to be, and the dither
-    current: Array
-    voltage: Array
-    fired: Array
-    tally: Array
-    rates: Array
-    logits: Array
-    smoothed: Array  # each class's probability, and then the novelty
-
-    @classmethod
-    def new(cls, network: IntegerNetwork) -> "TwinState":
-        neurons, classes = len(network.layers.bias), len(network.readout.bias)
-        pooled = network.pools.leaks.shape
-        shapes = [3, neurons, neurons, neurons, pooled[1], pooled, classes, classes + 1]
-        return cls(*(np.zeros(shape, np.int64) for shape in shapes))  # type: ignore[arg-type]
 
 
 @kernel
@@ -66,11 +35,11 @@ def _run_layers(layers: Layers, spikes: Array, state: TwinState) -> None:
 @kernel
 def _pool(pools: Pools, state: TwinState, segment: bool) -> int:
     """Take in the ticks that wait. Returns their weight in a plain mean of all the ticks."""
-    waiting, rates = state.counters[_WAITING], state.rates
-    state.counters[_AGE] = min(state.counters[_AGE] + waiting, _OLDEST)
-    state.counters[_WAITING] = 0
-    young, per_spike = waiting * ONE // state.counters[_AGE], FULL_RATE // waiting
-    dither = state.counters[_DITHER] = (state.counters[_DITHER] + _GOLDEN) % ONE
+    waiting, rates = state.counters[WAITING], state.rates
+    state.counters[AGE] = min(state.counters[AGE] + waiting, OLDEST)
+    state.counters[WAITING] = 0
+    young, per_spike = waiting * ONE // state.counters[AGE], FULL_RATE // waiting
+    dither = state.counters[DITHER] = (state.counters[DITHER] + _GOLDEN) % ONE
     g = max(young, _LEAST_SEGMENT_GAIN if segment else pools.leaks[0, 0])
     k = ONE - g
     kg, kk = k * g >> 15, k * k >> 15
@@ -93,87 +62,10 @@ def _pool(pools: Pools, state: TwinState, segment: bool) -> int:
 
 
 @kernel
-def _root(rate: int) -> int:
-    shift = 0
-    while rate < 4096 and shift < 6:
-        rate, shift = rate * 16, shift + 2
-    low, high = ROOTS[rate >> 10], ROOTS[(rate >> 10) + 1]
-    return int(low + ((high - low) * (rate & 1023) >> 10) >> shift)
-
-
-@kernel
-def _read_out(readout: Readout, roots: int, state: TwinState) -> None:
-    logits, rates = state.logits, state.rates
-    for k in range(len(logits)):
-        logits[k] = 0
-    for pool in range(len(rates)):
-        for n in range(rates.shape[1]):
-            value = _root(rates[pool, n]) if n < roots else rates[pool, n]
-            feature = value * readout.scale[pool, n] >> readout.shift
-            for k in range(len(logits)):
-                logits[k] += readout.weights[pool, n, k] * feature
-    for k in range(len(logits)):
-        logits[k] = (logits[k] * readout.gain[k] >> GAIN_BITS) + readout.bias[k]
-
-
-@kernel
-def _log(value: int) -> int:
-    whole, value = 8, max(value, 1)
-    while value < 256:
-        whole, value = whole - 1, value * 2
-    while value >= 512:
-        whole, value = whole + 1, value >> 1
-    return whole * 256 + value - 256
-
-
-@kernel
-def _apart(novelty: Novelty, rates: Array, line: int, best: int) -> int:
-    return int((_root(rates[line]) - 257 * novelty.means[line, best]) * novelty.scale[line] >> 12)
-
-
-@kernel
-def _strangeness(novelty: Novelty, state: TwinState, best: int) -> int:
-    rates, square, gaps = state.rates[len(state.rates) // 2], 0, 0
-    for n in range(len(novelty.scale)):
-        square += _apart(novelty, rates, n, best) ** 2
-    for mode in range(novelty.modes.shape[1]):
-        along = 0
-        for n in range(len(novelty.scale)):
-            along += novelty.modes[n, mode] * _apart(novelty, rates, n, best)
-        square -= (along * novelty.mode_gain >> 22) ** 2
-    for logit in state.logits:
-        gaps += min(state.logits[best] - logit, 65535)
-    lead = min(gaps * novelty.lead_gain >> 16, novelty.most_lead)
-    strange = min(max(_log(square) - lead - novelty.usual, 0), 32767)
-    return min(strange * novelty.gain >> 8, FULL_RATE)
-
-
-@kernel
-def _odds(below_best: int) -> int:
-    """2^-x, with a parabola for the fraction."""
-    whole, part = below_best >> LOGIT_BITS, below_best & 255
-    return (ONE - (part * (22007 - (part * 5623 >> 8)) >> 8)) >> whole if whole < 16 else 0
-
-
-@kernel
-def decide(network: IntegerNetwork, state: TwinState, gain: int) -> None:
-    _read_out(network.readout, network.pools.roots, state)
-    logits, smoothed = state.logits, state.smoothed
-    best, total = 0, 0
-    for k in range(len(logits)):
-        best = k if logits[k] > logits[best] else best
-    for logit in logits:
-        total += _odds(logits[best] - logit)
-    for k in range(len(logits)):
-        smoothed[k] += (_odds(logits[best] - logits[k]) * ONE // total - smoothed[k]) * gain >> 15
-    smoothed[-1] += (_strangeness(network.novelty, state, best) - smoothed[-1]) * gain >> 15
-
-
-@kernel
 def run_twin(
     network: IntegerNetwork, state: TwinState, spikes: Array, segment: bool, ends: bool, out: Array
 ) -> None:
-    """Write each tick's smoothed probabilities. A segment's are left in the state at its end."""
+    """Write each tick's label, followed by its scores. A segment's are left in the state."""
     pools, counters, outputs = network.pools, state.counters, len(state.tally) - network.pools.roots
     for t in range(len(spikes)):
         _run_layers(network.layers, spikes[t], state)
@@ -181,14 +73,20 @@ def run_twin(
             state.tally[n] += spikes[t, n]
         for n in range(outputs):
             state.tally[pools.roots + n] += state.fired[len(state.fired) - outputs + n]
-        counters[_WAITING] += 1
-        if counters[_WAITING] == pools.batch or counters[_AGE] == 0:
+        counters[WAITING] += 1
+        state.label[EVENT] = 0
+        if counters[WAITING] == pools.batch or counters[AGE] == 0:
             young = _pool(pools, state, segment)
             if not segment:
-                decide(network, state, max(young, network.decision.smoothing))
-        for k in range(len(state.smoothed)):
-            out[t, k] = state.smoothed[k]
+                decide(network, state, young, False)
+                if network.alarm.hold:
+                    watch_novelty(network, state)
+                elif len(network.events.precisions):
+                    watch_events(network, state)
+        for field in range(out.shape[1]):
+            own = field < LABEL_FIELDS
+            out[t, field] = state.label[field] if own else state.scores[field - LABEL_FIELDS]
     if ends:
-        if counters[_WAITING]:
+        if counters[WAITING]:
             _pool(pools, state, segment)
-        decide(network, state, ONE)
+        decide(network, state, ONE, True)

@@ -16,7 +16,7 @@ _SHARE = 0.7
 _RELEASE = 0.6  # of the level
 _REST, _PATIENCE = 0.15, 1.5  # lengths of an event
 _LEAST_REST = 8  # ticks
-_FADED = 0.7  # of its highest evidence, at which an event is named anyway
+FADED = 0.7  # of its highest evidence, at which an event is named anyway
 _LEAD = 0.2  # lengths of an event, and more as held-out ticks have had the wrong name
 
 
@@ -134,7 +134,7 @@ class Trigger:
         self._sums = sums
         best, second, *_ = sorted([*sums, 0.0], reverse=True)
         ending = (
-            evidence < _FADED * self._evidence or self._quiet or self._ticks > self.rule.patience
+            evidence < FADED * self._evidence or self._quiet or self._ticks > self.rule.patience
         )
         if best - second < self.rule.lead and not ending:
             return None

@@ -11,7 +11,7 @@ from spike_core.learning.model import Model
 from spike_core.network.answers import BACKGROUND_NAME, NORMAL_NAME
 from spike_core.recordings.recording import SECOND, Interval, Recording
 from spike_core.reports.event_scores import EventScores
-from spike_core.runtime.classifier import Classifier
+from spike_core.runtime.classifier import Classifier, Labeller
 from spike_core.runtime.encoding import Encoding
 from spike_core.runtime.offline import encode
 
@@ -42,14 +42,24 @@ class EventEvaluation:
 
 
 def evaluate_events(
-    model: Model, recordings: Sequence[Recording], settings: LabelSettings, progress: Progress
+    model: Model,
+    recordings: Sequence[Recording],
+    settings: LabelSettings,
+    progress: Progress,
+    only: Labeller | None = None,
 ) -> EventEvaluation:
-    """Time with no label is background, so data with no labels at all counts false alarms."""
+    """Time with no label is background, so data with no labels at all counts false alarms.
+
+    With `only`, that classifier alone is scored, at the one rate that it was set for.
+    """
     encoding, rate = Encoding(model.frontend), settings.false_alarms_per_hour
     choices = {own: replace(settings, false_alarms_per_hour=own) for own in sorted({*_RATES, rate})}
-    if model.events:  # the same scores serve every rate
-        classifiers = [Classifier(model, settings)]
-        reports = {own: classifiers[0].shadow(choice) for own, choice in choices.items()}
+    classifiers: list[Labeller]
+    if only:
+        classifiers, reports = [only], {rate: only.events}
+    elif model.events:  # the same scores serve every rate
+        classifiers = [shared := Classifier(model, settings)]
+        reports = {own: shared.shadow(choice) for own, choice in choices.items()}
     else:
         classifiers = [Classifier(model, choice) for choice in choices.values()]
         reports = {own: one.events for own, one in zip(choices, classifiers, strict=True)}

@@ -13,7 +13,7 @@ from spike_core.network.pooled import PooledNetwork
 from spike_core.network.pooling import pool_block
 from spike_core.runtime.watcher import Sight, Watcher
 
-_RELEASE = 0.7  # of the novelty that raises an alarm
+RELEASE = 0.7  # of the novelty that raises an alarm
 _BLAMED = 0.5  # of the strongest channel's excess
 _MOST_CHANNELS = 4
 
@@ -34,7 +34,7 @@ class AlarmWatcher(Watcher):
             self.alarm, self._rising = None, 0
         if sight.labels[0].status == Status.STALE:
             return sight.labels
-        release, labels = _RELEASE * self._limit, []
+        release, labels = RELEASE * self._limit, []
         for tick, label in enumerate(sight.labels):
             if label.novelty > release:
                 self._calm, self._rising = 0, self._rising + 1

@@ -24,6 +24,8 @@ _new = tuple.__new__  # in half the time of a named tuple's own constructor
 class Labeller(Protocol):
     """A `Classifier`, or the integer twin of one that was exported."""
 
+    events: deque[Event]
+
     def process(self, block: Block) -> list[Label]: ...
 
 

@@ -65,7 +65,7 @@ def classify(
 
 
 def watch(
-    model: Model, recordings: Sequence[Recording], classifier: Classifier
+    model: Model, recordings: Sequence[Recording], classifier: Labeller
 ) -> Iterator[tuple[str, list[Label], list[Event]]]:
     """`classify` for a model of events or alarms, block by block."""
 

@@ -64,16 +64,28 @@ uint32_t spike_model_pack(spike_model_link *link, const uint8_t spikes[SPIKE_MOD
 #define SPIKE_MODEL_NOVEL 4096    /* a novelty of 1 */
 
 typedef struct {
-    uint16_t best;       /* the likeliest class */
+    uint16_t best;       /* the likeliest class; in a model of events, the one that lasts, or 0 */
     uint16_t confidence; /* its probability */
     uint16_t novelty;    /* how unlike all that was taught the input is */
     uint8_t known;       /* if not, the label is "unknown" */
+
+    uint8_t event;             /* 1 on the one tick on which an event or an alarm is reported */
+    uint16_t event_confidence; /* the probability that it is real, and has this name */
+    uint16_t channel;          /* most to blame for an alarm; SPIKE_MODEL_CHANNELS if none is */
+    uint32_t event_age;        /* ticks since it began */
 } spike_model_label;
 
 typedef struct {
 #if SPIKE_MODEL_HIDDEN
     int32_t current[SPIKE_MODEL_HIDDEN], voltage[SPIKE_MODEL_HIDDEN];
     uint8_t fired[SPIKE_MODEL_HIDDEN];
+#endif
+#if SPIKE_MODEL_EVENTS
+    int32_t evidence, sums[SPIKE_MODEL_CLASSES];
+#endif
+#if SPIKE_MODEL_EVENTS || SPIKE_MODEL_ALARMS
+    uint32_t stirred, quiet;
+    uint16_t lasting;
 #endif
     uint32_t age;
     uint16_t dither;

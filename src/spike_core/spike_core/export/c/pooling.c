@@ -18,6 +18,12 @@ INLINE uint32_t larger(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
+/* A count of ticks stops before it could wrap. */
+INLINE uint32_t later(uint32_t ticks, uint32_t more)
+{
+    return ticks + more < OLDEST ? ticks + more : OLDEST;
+}
+
 /* Moves a mean towards a new value. Both have 16 bits. A varying dither makes the rounding fair. */
 INLINE uint16_t towards(uint16_t mean, uint32_t value, uint32_t gain, uint16_t dither)
 {
@@ -57,8 +63,7 @@ static void pool_in_order(spike_model_classifier *state, uint32_t per_spike, uin
 /* Takes in the ticks that wait. Returns their weight in a plain mean of all the ticks. */
 static uint32_t pool(spike_model_classifier *state)
 {
-    uint32_t age = state->age + state->waiting;
-    state->age = age < OLDEST ? age : OLDEST;
+    state->age = later(state->age, state->waiting);
     state->dither = (uint16_t)((state->dither + 20251u) % ONE); /* 0.618 of the way round */
     uint32_t young = state->waiting * ONE / state->age, per_spike = FULL_RATE / state->waiting;
     uint32_t g = larger(young, state->in_segment ? LEAST_SEGMENT_GAIN : leaks[0][0]);

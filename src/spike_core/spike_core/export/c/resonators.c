@@ -29,6 +29,9 @@ typedef struct {
 #define CHANGE_WAVES_END $change_waves_end
 #define ENVELOPES_END $envelopes_end
 
+/* An envelope with a read_real of 1 fires below its level instead, as for a stuck channel. */
+#define ANY_BELOW $any_below
+
 static const resonator_t resonators[SPIKE_MODEL_NEURONS] = $resonators;
 
 INLINE int32_t drive_of(const uint32_t *mix, const uint32_t *x)
@@ -124,6 +127,10 @@ static void run_neurons(spike_model_encoder *encoder, const int16_t *inputs, uin
     run_waves(WAVES_END, CHANGE_WAVES_END, change, encoder->phasor, spikes);
     run_envelopes(CHANGE_WAVES_END, ENVELOPES_END, now, encoder->phasor, spikes);
     run_envelopes(ENVELOPES_END, SPIKE_MODEL_NEURONS, change, encoder->phasor, spikes);
+#if ANY_BELOW
+    for (int32_t n = CHANGE_WAVES_END; n < SPIKE_MODEL_NEURONS; n++)
+        spikes[resonators[n].line] ^= (uint8_t)resonators[n].read_real;
+#endif
 #if SPIKE_MODEL_SLOWED
     slow_down(encoder->voltage, spikes);
 #endif

@@ -1,10 +1,13 @@
 /* Runs the model on this computer. It reads a row of comma-separated samples per line, in the
  * model's units, and prints a label per line.
  *
+ * A model of events prints an event's name from when it is reported until it is over.
+ *
  * An empty line starts afresh. A model of segments labels the rows since then as one segment.
  *
  *   --stream   label them as a stream instead
- *   --scores   add each class's probability, and the novelty, in the chip's integers
+ *   --scores   add each class's probability, the novelty, and a new event's confidence and age,
+ *              all in the chip's integers
  *   --spikes   print each tick's spikes instead of its label
  *   --link     write the link's bytes instead
  */
@@ -58,6 +61,7 @@ static void print_label(void)
     fputs(spike_model_name(label), stdout);
     for (int k = 0; show_scores && k < SPIKE_MODEL_CLASSES; k++) printf(",%d", ended.scores[k]);
     if (show_scores) printf(",%d", label->novelty);
+    if (show_scores && label->event) printf(",%d,%ld", label->event_confidence, (long)label->event_age);
     putchar('\n');
 }
 
