@@ -19,6 +19,13 @@ def groups_of(memory: Memory) -> Array:
     return _numbered(sources, rank(sources, memory.places) * parts // sizes)
 
 
+def fewest_lessons(memory: Memory) -> int:
+    """Or labelled spans, of the class that has the fewest. A repeat does not count."""
+    lessons = np.where(memory.lessons < 0, memory.lessons, memory.sources)
+    firsts = np.unique(_numbered(memory.labels, lessons), return_index=True)[1]
+    return int(np.bincount(memory.labels[firsts]).min())
+
+
 def recordings_of(examples: Memory) -> Array:
     """The groups of a training set: whole recordings, numbered class by class.
 

@@ -12,9 +12,8 @@ from spike_core.network.novelty import MODES, strangeness
 
 _TRIALS = MODES + 8  # directions among which the modes are sought
 _MOST_EXAMPLES = 384  # behind the modes and the scale; neighbours in time say much the same
-# Few lessons hide how much a class varies, so the tolerance is at least the first of these, and
-# nears the second as the lessons of the least taught class grow in number.
-_LEAST_TOLERANCE, _LEAST_IF_WELL_TAUGHT, _FEW_LESSONS = 1.3, 0.6, 4
+# The tolerance is at least _ONE_LESSON / sqrt(lessons), kept between these.
+_ONE_LESSON, _LEAST_TOLERANCES = 2.6, (0.6, 2.0)
 _HIGH = 0.97  # a quantile; fitted to half of the examples, fresh input seems stranger than it is
 _NO_SCATTER = 1e-5  # of the largest, or of a feature's square length: the rest is rounding
 _RANDOM_SHARES = np.random.default_rng(0).standard_normal((_MOST_EXAMPLES, _TRIALS), f32)
@@ -26,7 +25,10 @@ class NoveltyFit(NamedTuple):
     tolerance: float
 
 
-def fit_novelty(products: Array, labels: Array, groups: Array, held_scores: Array) -> NoveltyFit:
+def fit_novelty(
+    products: Array, labels: Array, groups: Array, held_scores: Array, lessons: int
+) -> NoveltyFit:
+    """`lessons` is the fewest that a class has had. Few of them hide how much it varies."""
     examples, classes = held_scores.shape
     count = min(examples, _MOST_EXAMPLES)
     some = np.arange(count) * examples // count
@@ -34,6 +36,7 @@ def fit_novelty(products: Array, labels: Array, groups: Array, held_scores: Arra
     in_modes = np.zeros((examples, MODES), f32)
     in_modes[some] = _mode_shares(products, labels[some], classes)
     usual, tolerance = _usual_strangeness(products, labels[some], groups[some], held_scores[some])
+    tolerance = max(tolerance, float(np.clip(_ONE_LESSON / np.sqrt(lessons), *_LEAST_TOLERANCES)))
     return NoveltyFit(np.hstack([_mean_shares(labels, classes), in_modes]), usual, tolerance)
 
 
@@ -53,13 +56,9 @@ def _usual_strangeness(
             best_scores = held_scores[tested].max(axis=1)
             values += map(strangeness, squares[tested].tolist(), best_scores.tolist())
     if not values:  # one example per class: allow a good share of the distance between classes
-        return strangeness(0.5, 1.0), _LEAST_TOLERANCE
+        return strangeness(0.5, 1.0), 0.0
     usual, high = np.quantile(values, [0.5, _HIGH])
-    lessons = np.bincount(labels[np.unique(groups, return_index=True)[1]]).min()
-    least = max(
-        _LEAST_TOLERANCE * min(_FEW_LESSONS / max(lessons, 1), 1) ** 0.5, _LEAST_IF_WELL_TAUGHT
-    )
-    return float(usual), max(float(high - usual), least)
+    return float(usual), float(high - usual)
 
 
 def _square_distances(products: Array, labels: Array, classes: int, seen: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from spike_core.base.arrays import Array, f32
 from spike_core.learning.calibration import fit_sharpness
 from spike_core.learning.gram import Gram
-from spike_core.learning.holdout import groups_of, predictable
+from spike_core.learning.holdout import fewest_lessons, groups_of, predictable
 from spike_core.learning.memory import Memory
 from spike_core.learning.novelty import fit_novelty
 from spike_core.network.novelty import Novelty
@@ -53,7 +53,7 @@ def solve(
     shares, residuals = gram.fit(wanted, groups)
     held = fitted - residuals - targets * memory.optimism[:, None]
 
-    shapes = fit_novelty(gram.products, labels, groups, held)
+    shapes = fit_novelty(gram.products, labels, groups, held, fewest_lessons(memory))
     sums = np.hstack([shares, shapes.shares]).T @ features  # one product is quicker than three
     corrections, means, modes = np.split(sums, [classes, 2 * classes])
     novelty = Novelty.of(means, modes, shapes.usual, shapes.tolerance)
