@@ -4,7 +4,7 @@ RUN := source env.sh &&
 # DATA is a folder of datasets; without it they are downloaded. ARGS goes to the script.
 OPTIONS := $(if $(DATA),--data $(DATA)) $(ARGS)
 
-.PHONY: demo setup dev test test-install lint paper accuracy encoders teaching firmware firmware-demo bench docs clean
+.PHONY: demo setup dev test test-install lint paper accuracy encoders events teaching firmware firmware-demo bench docs clean
 
 demo: setup
 	@$(RUN) scripts/demo.sh
@@ -33,6 +33,9 @@ accuracy: dev .venv-peers/ready
 
 encoders: dev
 	$(RUN) python -m benchmarks.encoders $(OPTIONS)
+
+events: dev .venv-peers/ready
+	$(RUN) python -m benchmarks.events $(OPTIONS)
 
 teaching: dev
 	$(RUN) python -m benchmarks.teaching $(OPTIONS)

@@ -91,6 +91,11 @@ def _every_third(recordings: list[Recording]) -> Split:
     return split
 
 
+def flights(options: Namespace) -> Split:
+    """ALFA's training flights are all normal, so its validation can only count false alarms."""
+    return _own_split("ALFA", options.data, options.validate)
+
+
 def transitions(options: Namespace) -> Split:
     """HAPT's activities are the background, and the changes of posture between them are events."""
     return _hapt(options.data, options.validate, as_events=True)
