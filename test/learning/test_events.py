@@ -215,6 +215,7 @@ def test_the_background_may_be_taught_first():
     [
         ([bumpy(["bump"] * 3)], {}, False, "only the class 'bump'.*--events.*--normal"),
         ([stream(["slow"])], SMALL, False, "leave no background"),
+        ([bumpy(["bump"])], SMALL, False, "one event is too few"),
         ([bumpy([])], SMALL, False, "no labelled events"),
         (segments(2), SMALL, False, "need streams"),
         ([bumpy(["bump"])], SMALL, True, "choose --events or --normal"),

@@ -37,17 +37,22 @@ def random_mix(
     return mix
 
 
-def random_filters(neurons: int, window: int, brief: bool, rng: np.random.Generator) -> Filters:
+def random_filters(
+    neurons: int, window: int, brief: bool, slowest: float, rng: np.random.Generator
+) -> Filters:
     """Periods from 2.2 ticks to two windows, short ones a little more often.
 
     A two-sided neuron reads the envelope of a fast filter that does not turn. That is the
-    distance from the resting level, so it notices a push from any direction.
+    distance from the resting level, so it notices a push from any direction. `slowest` is
+    its longest time, in ticks.
     """
     period = 2.2 * (2 * max(window, 2) / 2.2) ** (rng.random(neurons) ** 1.4)
     decay = np.minimum(period * log_uniform(rng, 0.1, 6, neurons), window)
     two_sided = rng.random(neurons) < (_TWO_SIDED_IF_BRIEF if brief else _TWO_SIDED)
     turning = np.exp(-1 / decay + 2j * np.pi / period)
-    pole = np.where(two_sided, np.exp(-1 / log_uniform(rng, 0.5, 8, neurons)), turning)
+    pole = np.where(
+        two_sided, np.exp(-1 / log_uniform(rng, slowest / 16, slowest, neurons)), turning
+    )
     envelope = (rng.random(neurons) < _ENVELOPES) | two_sided
     read = np.exp(2j * np.pi * rng.random(neurons)) * ~envelope
     difference = (rng.random(neurons) < 0.5) & ~two_sided

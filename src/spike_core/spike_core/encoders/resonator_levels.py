@@ -14,7 +14,7 @@ from spike_core.encoders.resonator_bank import random_filters, random_mix
 NEURONS = 768
 # Fewer neurons may each fire more often, and an event leaves only a few ticks to count spikes in.
 _COLD_EVENT_NEURONS = 192
-_BRIEF_WINDOW = 24  # ticks
+_BRIEF_WINDOW, _TWO_SIDED_TICKS = 24, 8
 # Their message is then smaller than a sensor_msgs/Imu, which has at least 316 bytes.
 _MOST_SPIKES = 120
 _BLIND_LEVELS, _BLIND_EVENT_LEVELS = (0.1, 300), (1, 300)  # spreads of the calibration
@@ -41,7 +41,9 @@ def random_resonators(
     examples = _some_examples(calibration, rng)
     mix = random_mix(examples, neurons, not calibration.blind, rng)
     brief = for_events or (calibration.window <= _BRIEF_WINDOW and not calibration.segments)
-    filters = random_filters(neurons, calibration.window, brief, rng)
+    # With no labels, only the window tells how fast the sensor is.
+    slowest = max(_TWO_SIDED_TICKS, for_events * calibration.window / 25)
+    filters = random_filters(neurons, calibration.window, brief, slowest, rng)
     ones = np.ones(neurons, f32)
     encoder = Resonators(mix, *filters, level=ones, spread=ones, charge=ones)
     typical, sample = _responses(encoder, examples, rng)

@@ -1,104 +1,37 @@
-"""Training a model of events: find each event in its label, then learn the hardest background."""
+"""Training for events: an encoder, and then a readout that knows the hardest background."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from spike_core.base.arrays import Array, f32
-from spike_core.base.errors import SpikeError
 from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
 from spike_core.encoders.device import Device
-from spike_core.encoders.frontend import SHORTEST_WINDOW, Frontend, stream_window
+from spike_core.encoders.frontend import Frontend
 from spike_core.learning.calibration import fit_sharpness
-from spike_core.learning.encoder_training import random_frontend, trained_frontend
+from spike_core.learning.encoder_training import trained_frontend
 from spike_core.learning.event_examples import Occurrence, Scene, guarded
+from spike_core.learning.event_finding import typical_length
 from spike_core.learning.event_memory import Notes, kept_rows
 from spike_core.learning.events import EventLearner, event_pooling
 from spike_core.learning.features import scaled_afresh
 from spike_core.learning.learner import Progress, Track
-from spike_core.learning.locating import locate
 from spike_core.learning.memory import Memory
 from spike_core.learning.readout import Base
 from spike_core.learning.ridge import ridge
 from spike_core.learning.solver import Solver
 
-_WINDOWS_PER_LABEL = 12
-_CONTEXT = 4  # lengths of a label before it, from which its event must stand out
 # In lengths of an event. Telling several kinds apart takes their shape, and what came before.
-_LONGEST_POOL, _LONGEST_NAMING_POOL, _NAMING_WINDOW = 1.0, 3.0, 0.4
+_LONGEST_POOL, _LONGEST_NAMING_POOL, _NAMING_WINDOW = 0.3, 3.0, 0.4
 _ORDINARY, _PEAKS = 2000, 1500  # the background's examples
 _MOST_EVENTS = 400  # that the readout is fitted to
 _BACKGROUND_PER_EVENT = 3  # pieces, on which the encoder is fitted
-_PENALTY = 0.5
-_STRETCHES = 10
-
-
-class _Find(NamedTuple):
-    label: Occurrence
-    event: Occurrence | None  # if one stands out
-    fills: bool  # as far as can be told
-
-
-def scouting_frontend(
-    settings: EncoderSettings, channels: Sequence[str], tracks: Sequence[Track]
-) -> Frontend:
-    """Random neurons to find the events with. Their window is short, or they would ring on."""
-    length = np.median([stop - first for track in tracks for first, stop, _ in track.spans])
-    window = int(np.clip(length / _WINDOWS_PER_LABEL, SHORTEST_WINDOW, stream_window(settings)))
-    around = [
-        track._replace(spans=[(max(0, 2 * a - b), b, label) for a, b, label in track.spans])
-        for track in tracks
-    ]
-    return random_frontend(settings, channels, around, window)
-
-
-def located(tracks: Sequence[Track], frontend: Frontend, progress: Progress) -> list[Scene]:
-    """The tracks' spans are the labels of events."""
-    device, finds = Device(frontend), []
-    for track in tracks:
-        finds.append(list(_finds(track, device)))
-        progress("Finding the events", len(finds), len(tracks))
-    every = [find for own in finds for find in own]
-    labels = np.array([find.label.label for find in every])
-    exact = np.bincount(labels, [find.fills for find in every]) > np.bincount(labels) / 2
-    scenes: list[Scene] = []
-    for track, own in zip(tracks, finds, strict=True):
-        # Where a rough label's event is not found, it is neither an example nor background.
-        own = [find._replace(event=find.label) if exact[find.label.label] else find for find in own]
-        background = _outside([find.event or find.label for find in own], len(track.samples))
-        events = [find.event for find in own if find.event]
-        blocks = partial(device.blocks, track.samples)
-        scenes.append(Scene(blocks, events, background, -1 - len(scenes)))
-    length = typical_length(scenes)
-    scenes = [replace(scene, background=guarded(~scene.background, length)) for scene in scenes]
-    if sum(scene.background.sum() for scene in scenes) < 4 * length:
-        raise SpikeError("the events leave no background: record some time between them too")
-    return scenes
-
-
-def _finds(track: Track, device: Device) -> Iterator[_Find]:
-    unlabelled, window = _outside(track.spans, len(track.samples)), device.frontend.window
-    for first, stop, label in track.spans:
-        start = max(0, first - _CONTEXT * (stop - first) - window)
-        blocks = partial(device.blocks, track.samples[start:stop])
-        found = locate(blocks, unlabelled[start:stop], first - start, window)
-        event = Occurrence(start + found.first, start + found.stop, label) if found.clear else None
-        yield _Find(Occurrence(first, stop, label), event, found.fills or not found.clear)
-
-
-def _outside(spans: Sequence[tuple[int, int, int]], ticks: int) -> Array:
-    outside = np.ones(ticks, bool)
-    for first, stop, _ in spans:
-        outside[first:stop] = False
-    return outside
-
-
-def typical_length(scenes: Sequence[Scene]) -> int:
-    lengths = [stop - first for scene in scenes for first, stop, _ in scene.events]
-    return max(round(np.median(lengths)), SHORTEST_WINDOW)
+_PENALTY, _NAMING_PENALTY = 4.0, 0.5
+_STRETCHES = 10  # that are held out in turn, if there are few recordings
+_PIECE_GUARD = 0.25  # lengths of an event
 
 
 def event_frontend(
@@ -125,7 +58,9 @@ def _as_states(tracks: Sequence[Track], scenes: Sequence[Scene]) -> list[Track]:
     counts = _shared(scenes, max(_BACKGROUND_PER_EVENT * events, 64))
     states = []
     for track, scene, count in zip(tracks, scenes, counts, strict=True):
-        calm = replace(scene, events=[], background=guarded(~scene.background, length, 0.25))
+        calm = replace(
+            scene, events=[], background=guarded(~scene.background, length, _PIECE_GUARD)
+        )
         middles = calm.ordinary_ticks(count).tolist()
         size = len(track.samples)
         pieces = [(max(at - length // 2, 0), min(at + length // 2, size), 0) for at in middles]
@@ -192,7 +127,7 @@ def _thinned(scenes: Sequence[Scene]) -> list[Scene]:
 def _shared(scenes: Sequence[Scene], total: int) -> list[int]:
     """In proportion to their background."""
     sizes = np.array([scene.background.sum() for scene in scenes])
-    return np.ceil(total * sizes / sizes.sum()).astype(int).tolist()  # type: ignore[no-any-return]
+    return [math.ceil(total * size / sizes.sum()) for size in sizes]
 
 
 def _noted(scene: Scene, examples: Memory, before: int) -> tuple[Memory, Notes]:
@@ -211,7 +146,8 @@ def _fitted(
     examples, pooling = parts[0].joined(*parts[1:]), blank.network.pooling
     window = blank.solver.window
     features, scaling = scaled_afresh(examples, pooling, window)
-    fit = ridge(features, examples.targets, _stretches(examples, scenes), [_PENALTY])
+    penalty = _PENALTY if examples.classes == 2 else _NAMING_PENALTY
+    fit = ridge(features, examples.targets, _stretches(examples, scenes), [penalty])
     notes = notes.scored(fit.held, examples.labels)
     experience = notes.experience(examples, seconds, taught=False)
     weights = fit.weights * scaling.scale
@@ -226,11 +162,16 @@ def _fitted(
 
 def _stretches(examples: Memory, scenes: Sequence[Scene]) -> Array:
     """Whole recordings, but one that holds many of the events is cut between them."""
-    most = max(1, sum(len(scene.events) for scene in scenes) // _STRETCHES)
+    events = sum(len(scene.events) for scene in scenes)
+    most = max(1, events // _STRETCHES)
     stretches, count = np.zeros(len(examples), np.int64), 0
     for scene in scenes:
         own = examples.sources == scene.source
-        cuts = [event.first for event in scene.events[most::most]] if len(scenes) < 5 else []
+        cuts = (
+            [event.first for event in scene.events[most::most]]
+            if 3 * len(scene.events) > events
+            else []
+        )
         stretches[own] = count + np.searchsorted(cuts, examples.places[own], side="right")
         count += len(cuts) + 1
     return np.unique(stretches, return_inverse=True)[1]

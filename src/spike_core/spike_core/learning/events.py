@@ -10,18 +10,17 @@ from spike_core.base.arrays import Array, f32
 from spike_core.base.errors import SpikeError
 from spike_core.base.settings import LabelSettings, NetworkSettings
 from spike_core.encoders.frontend import Frontend
-from spike_core.learning.event_examples import Occurrence, Scene, guarded
+from spike_core.learning.event_examples import Scene
+from spike_core.learning.event_finding import lesson_scene
 from spike_core.learning.event_memory import Notes, kept_rows
-from spike_core.learning.extreme_learning import CORRECTION_WINDOWS
+from spike_core.learning.extreme_learning import may_correct
 from spike_core.learning.learner import Feedback
-from spike_core.learning.locating import locate
 from spike_core.learning.memory import Memory
 from spike_core.learning.pooled import PooledLearner
 from spike_core.learning.raster import Clip
 from spike_core.learning.readout import Solution
 from spike_core.learning.solver import Solver
 from spike_core.network.answers import BACKGROUND_NAME
-from spike_core.network.peaks import Peaks
 from spike_core.network.pooling import Pooling
 from spike_core.network.trigger import Experience
 
@@ -61,7 +60,7 @@ class EventLearner(PooledLearner):
         pooling = pooling or event_pooling(frontend, _LONGEST_POOL * frontend.window)
         pooled = PooledLearner.blank(frontend, replace(settings, hidden=(0,)), pooling)
         pooled = replace(pooled, solver=Solver.empty(len(pooling.leaks), frontend.window, _PENALTY))
-        nothing = Experience(Peaks.of([], 0.0), *[np.zeros(0, f32)] * 3)
+        nothing = Experience.none()
         return cls(**vars(pooled), notes=Notes.blank(0), from_training=nothing, background_s=0.0)
 
     def taught(
@@ -74,14 +73,14 @@ class EventLearner(PooledLearner):
     ) -> tuple["EventLearner", list[Feedback]]:
         learner = replace(self, found="")
         if label:
-            scene, found = _event_scene(clips, label, lesson, frontend)
+            scene, found = lesson_scene(clips, label, lesson, frontend)
             return replace(learner._learned(scene, frontend, counts=True), found=found), []
         for clip in clips:
             background = np.arange(clip.start, clip.stop) >= clip.first
             scene = Scene(
                 partial(clip.raster.blocks, clip.start, clip.stop), [], background, lesson
             )
-            brief = clip.stop - clip.first < CORRECTION_WINDOWS * frontend.window
+            brief = may_correct(clip, frontend, goes_on=lesson in self.solver.memory.lessons[-1:])
             counts = not (brief and learner._alarms_in(scene))
             learner = learner._learned(scene, frontend, counts)
         return learner, []
@@ -101,7 +100,8 @@ class EventLearner(PooledLearner):
         """
         pooling = self.network.pooling
         kinds = max([self.network.shape[1] - 1, *(event.label for event in scene.events)])
-        examples = scene.first_examples(pooling, _ORDINARY, kinds)
+        ordinary = min(_ORDINARY, 1 + int(scene.background.sum()) // _ORDINARY)
+        examples = scene.first_examples(pooling, ordinary, kinds)
         if not self.network.shape[1] and examples.labels.all():
             raise SpikeError(f"it leaves no background: first teach some as {BACKGROUND_NAME!r}")
         lengths = np.array([0, *(stop - first for first, stop, _ in scene.events)], f32)
@@ -147,7 +147,12 @@ class EventLearner(PooledLearner):
             raise SpikeError(f"{BACKGROUND_NAME!r} is the background, which events need")
         solver = self.solver
         notes = self.notes if heir is not None else self.notes.select(solver.memory.labels != label)
-        return self.solved(*solver.without(label, heir, self.network.pooling), notes)
+        learner = self.solved(*solver.without(label, heir, self.network.pooling), notes)
+        if learner.network.shape[1] > 1:
+            return learner
+        # The next kind of event has nothing to do with what the last one has shown.
+        notes = learner.notes._replace(peaks=np.zeros_like(notes.peaks))
+        return replace(learner, notes=notes, from_training=Experience.none(), background_s=0.0)
 
 
 def _alarming(scene: Scene, evidence: Array) -> Array:
@@ -159,22 +164,3 @@ def _alarming(scene: Scene, evidence: Array) -> Array:
 def event_pooling(frontend: Frontend, longest: float) -> Pooling:
     rng = np.random.default_rng([frontend.settings.seed, 1])
     return Pooling.for_events(frontend.neurons, longest, rng)
-
-
-def _event_scene(
-    clips: Sequence[Clip], label: int, lesson: int, frontend: Frontend
-) -> tuple[Scene, str]:
-    """Also says where the event is. The time before the label is background too."""
-    for clip in sorted(clips, key=lambda clip: clip.first - clip.stop):
-        blocks = partial(clip.raster.blocks, clip.start, clip.stop)
-        first, stop = clip.first - clip.start, clip.stop - clip.start
-        found = locate(blocks, np.arange(stop) < first, first, frontend.window)
-        if found.clear:
-            break
-    else:
-        raise SpikeError("nothing in it stands out from the time before it")
-    doubtful = found.doubtful.copy()
-    doubtful[first:] |= found.fills
-    event = Occurrence(found.first, found.stop, label)
-    place = f"the event began {(stop - found.first) / frontend.tick_rate:.2f} s before its end"
-    return Scene(blocks, [event], guarded(doubtful, found.stop - found.first), lesson), place

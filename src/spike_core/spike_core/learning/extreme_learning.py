@@ -1,6 +1,7 @@
 """Taking the extremes from a lesson, or from a training set."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -16,10 +17,15 @@ from spike_core.learning.raster import Clip
 from spike_core.network.pooled import PooledNetwork
 from spike_core.network.pooling import Pooling
 
-CORRECTION_WINDOWS = 4  # a shorter lesson that holds a false alarm was given for it
+_CORRECTION_S = 10.0
 _LARGEST_SHARE = 1 / 8  # of a class's data that is held out at a time
 _PER_WINDOW = 8  # looks at the rates of a lone class
 _LOOKS_AT_A_TIME = 512
+
+
+def may_correct(clip: Clip, frontend: Frontend, goes_on: bool) -> bool:
+    """A brief lesson that holds a false alarm was given for it, and is no fair sample."""
+    return not goes_on and clip.stop - clip.first <= _CORRECTION_S * frontend.tick_rate
 
 
 def after_clip(
@@ -37,11 +43,11 @@ def after_clip(
     ticks, lesson = clip.stop - clip.first, int(examples.lessons[0])
     corrects = (
         network.ranges.known
-        and ticks < CORRECTION_WINDOWS * frontend.window
+        and may_correct(clip, frontend, goes_on=lesson == extremes.lesson)
         and any(network.excess(rates, clip.stop - clip.start).max() > 1 for rates in settled.rates)
     )
     if extremes.seconds and (corrects or examples.sources[0] != lesson):
-        return extremes.stretched(settled.levels)
+        return replace(extremes.stretched(settled.levels), lesson=lesson, examples=0)
     return extremes.taught(settled.levels, lesson, ticks / frontend.tick_rate)
 
 

@@ -16,6 +16,8 @@ from spike_core.learning.raster import Clip
 from spike_core.network.answers import BACKGROUND_NAME
 from spike_core.network.pooled import PooledNetwork
 
+EVENTS_NEED = "events need the loss `pooled`, and an encoder that does not learn"
+
 
 @dataclass(frozen=True)
 class Model:
@@ -130,7 +132,7 @@ class Model:
 
 def learner_type(frontend: Frontend, settings: NetworkSettings) -> type[Learner]:
     if settings.events and (frontend.learns or settings.loss == "step"):
-        raise SpikeError("events need the loss `pooled`, and an encoder that does not learn")
+        raise SpikeError(EVENTS_NEED)
     if settings.events:
         return EventLearner
     if frontend.learns and settings.loss == "pooled":

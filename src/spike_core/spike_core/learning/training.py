@@ -10,14 +10,10 @@ from spike_core.base.schema import refuse_unknown
 from spike_core.base.settings import EncoderSettings, HardwareSettings, NetworkSettings
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.encoder_training import trained_frontend, watching_frontend
-from spike_core.learning.event_training import (
-    event_frontend,
-    located,
-    scouting_frontend,
-    train_events,
-)
+from spike_core.learning.event_finding import located, scouting_frontend
+from spike_core.learning.event_training import event_frontend, train_events
 from spike_core.learning.learner import Learner, Progress, quiet
-from spike_core.learning.model import Model, learner_type
+from spike_core.learning.model import EVENTS_NEED, Model, learner_type
 from spike_core.learning.question import Question
 from spike_core.recordings.recording import Recording
 from spike_core.sampling.grid import sensor_rate
@@ -48,9 +44,10 @@ def train(
 
     learner: Learner
     if network.events:
+        if network.loss == "step" or settings.encoder == "population-optimized":
+            raise SpikeError(EVENTS_NEED)
         scenes = located(tracks, shared or scouting_frontend(settings, channels, tracks), progress)
         frontend = shared or event_frontend(settings, hardware, channels, tracks, scenes, progress)
-        learner_type(frontend, network)
         learner = train_events(frontend, network, tracks, scenes, progress)
     else:
         if shared or normal:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spike_core.base.arrays import Array, expect
+from spike_core.base.arrays import Array, expect, f32
 from spike_core.base.errors import SpikeError
 from spike_core.network.peaks import HOUR_S, Peaks, alarms_an_hour
 
 _CAUTION = 0.15  # a power of the share of the needed background that there is
+_MOST_RISE = 0.7  # of the way to the ceiling, with no background at all
 _LEAST_LEVEL, _LEAST_CEILING = 0.1, 0.5
-_MOST_MISSED = 0.3
-_SHARE = 0.7
-_RELEASE = 0.6  # of the level
+_MOST_MISSED = 0.3  # of the held-out events, at the ceiling
+_RELEASE = 0.8  # of the level
 _REST, _PATIENCE = 0.15, 1.5  # lengths of an event
 _LEAST_REST = 8  # ticks
 FADED = 0.7  # of its highest evidence, at which an event is named anyway
@@ -28,6 +28,10 @@ class Experience(NamedTuple):
     lengths: Array  # of each, in ticks
     misnamed: Array  # in each, the share of the ticks at which another event's score was higher
 
+    @classmethod
+    def none(cls) -> "Experience":
+        return cls(Peaks.of([], 0.0), *np.zeros((3, 0), f32))
+
     def check(self) -> None:
         self.background.check()
         for column in (self.events, self.lengths, self.misnamed):
@@ -40,10 +44,10 @@ class Experience(NamedTuple):
         return Experience(self.background.joined(other.background), *columns)
 
     def level(self, per_hour: float) -> float:
-        """With too little background, it rises from the highest peak towards the weak events."""
+        """With too little background, it rises from what that shows towards the ceiling."""
         seen = min(self.background.level(per_hour), self.ceiling)
         doubt = 1 - self.background.share_of_enough(per_hour) ** _CAUTION
-        return float(max(seen + doubt * (self.ceiling - seen) * _SHARE, _LEAST_LEVEL))
+        return float(max(seen + doubt * (self.ceiling - seen) * _MOST_RISE, _LEAST_LEVEL))
 
     @property
     def ceiling(self) -> float:
