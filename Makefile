@@ -4,7 +4,7 @@ RUN := source env.sh &&
 # DATA is a folder of datasets; without it they are downloaded. ARGS goes to the script.
 OPTIONS := $(if $(DATA),--data $(DATA)) $(ARGS)
 
-.PHONY: demo setup dev test test-install lint paper accuracy encoders events teaching firmware firmware-demo bench docs clean
+.PHONY: demo setup dev test test-install lint paper accuracy encoders events teaching trust firmware firmware-demo bench docs clean
 
 demo: setup
 	@$(RUN) scripts/demo.sh
@@ -46,6 +46,9 @@ firmware: dev .venv-peers/ready
 # Here DATA is one dataset. Both targets need gcc-arm-none-eabi and qemu-system-arm.
 firmware-demo: dev
 	@$(RUN) python -m benchmarks.firmware_demo $(OPTIONS)
+
+trust: dev
+	$(RUN) python -m benchmarks.trust $(OPTIONS)
 
 bench: dev .venv-peers/ready
 	$(RUN) python -m benchmarks.speed $(OPTIONS)

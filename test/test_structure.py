@@ -12,8 +12,8 @@ from support import ROOT
 
 CORE = ROOT / "src" / "spike_core" / "spike_core"
 LAYERS = """
-    base timing recordings sampling neurons encoders network learning formats baselines runtime
-    session reports export cli
+    base timing recordings sampling checks neurons encoders network learning formats baselines
+    runtime study session reports export cli
 """
 PACKAGES = ["spike_core", "spike_node_base", "snn_classifier_ros", "spike_encoder_ros"]
 

@@ -65,6 +65,8 @@ def test_a_stream_from_a_table_to_a_bag(spike, tmp_path):
     from_table, from_bag = (
         spike("evaluate", model, data, "--json") for data in (unseen, tmp_path / "bag")
     )
+    names = [figures["per_recording"][0].pop("recording") for figures in (from_table, from_bag)]
+    assert names == ["b.csv", "bag"]
     assert from_table == from_bag and from_bag["ticks"] == 1800 and from_bag["accuracy"] > 0.9
     assert "/imu/data" in spike.notes
 

@@ -31,7 +31,9 @@ def answers(model):
 
 
 @pytest.mark.parametrize("name", RELEASED)
-def test_it_gives_the_labels_that_its_release_gave(name):
+def test_it_gives_the_labels_that_its_release_gave(name, monkeypatch):
+    # That release did not hold back the labels of a stream's first ticks.
+    monkeypatch.setattr("spike_core.runtime.classifier.settling_ticks", lambda _: 0)
     model = opened(name)
     labels = answers(model)
     assert [[x.name, x.best] for x in labels] == [row[:2] for row in RELEASED[name]]

@@ -21,7 +21,7 @@ KINDS = [
     {},
     {"encoder": "reservoir", "loss": "step"},
     {"encoder": "population"},
-    {"encoder": "rate"},
+    {"encoder": "rate", "mounting": "any"},  # whose turned copies are enough for a profile
 ]
 EXPORTED = ("chip.spike", "link.spike")
 

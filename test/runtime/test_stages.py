@@ -62,7 +62,10 @@ def test_an_open_segment_ends_at_the_next_start_or_when_told(segment_model):
 
 def test_a_lesson_skips_stale_spikes(stream_model):
     frontend = load_model(stream_model).frontend
-    encoding, recent = Encoding(frontend), RecentSpikes(Encoding(frontend).go_on(0, SAMPLES), 60)
+    encoding, recent = (
+        Encoding(frontend),
+        RecentSpikes(Encoding(frontend).go_on(0, SAMPLES[:1]), 60),
+    )
     for first in (0, 40, 80):
         for block in encoding.feed(Ticks(first, PERIOD, SAMPLES[first:][:40], stale=first == 40)):
             recent.add(block)

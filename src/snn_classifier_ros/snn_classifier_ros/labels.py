@@ -68,6 +68,8 @@ class Labels:
             return ERROR, f"foreign encoder: {FOREIGN}"
         if last and last.status == Status.STALE and last.final:
             return ERROR, "stale: the last segment lost messages, or a sensor went quiet in it"
+        if last and last.status == Status.CHANGED:
+            return WARN, "the sensor differs from training: see the encoder's status `sensor`"
         return (WARN if phase == Phase.UNTRAINED else OK), phase.value
 
     def _publish(self, label: Label) -> None:

@@ -44,6 +44,7 @@ class ViewNode(SpikeNode):
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
         if self._screen:
             self.create_subscription(msg.Spikes, "spikes", self._on_spikes, 100, raw=True)
+            self.create_subscription(msg.Lesson, "lesson", self._on_lesson, 10)
             self._screen.start()
 
     def poll(self) -> None:
@@ -71,14 +72,9 @@ class ViewNode(SpikeNode):
             print(self._tally.summary(final=True), flush=True)
 
     def _on_label(self, message: msg.Label) -> None:
-        label, before = conversions.from_label(message), self._board.label
-        self._board.label, self._board.classes = label, message.classes
+        label, self._board.classes = conversions.from_label(message), message.classes
         self._tally.add_label(label)
-        if (
-            not self._screen
-            and label.stamp_ns
-            and (label.final or not before or before[:2] != label[:2])
-        ):
+        if self._board.show(label) and not self._screen:
             print(f"{label.stamp_ns / 1e9:.2f}  {caption(label)}", flush=True)
 
     def _on_event(self, message: msg.Event) -> None:
@@ -86,6 +82,9 @@ class ViewNode(SpikeNode):
         self._tally.add_event(event)
         if not self._screen:
             print(f"{event.stamp_ns / 1e9:.2f}  {event_text.caption(event)}", flush=True)
+
+    def _on_lesson(self, message: msg.Lesson) -> None:
+        self._board.lesson = message.message
 
     def _on_truth(self, message: msg.Teach) -> None:
         if start_ns := nanoseconds(message.start):

@@ -11,7 +11,9 @@ from rclpy.serialization import deserialize_message
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.node_settings import InputSettings
 from spike_core.base.settings import EncoderSettings, HardwareSettings
-from spike_core.encoders.frontend import Frontend
+from spike_core.checks.activity import encoder_trouble
+from spike_core.checks.causes import Cause, Change
+from spike_core.encoders.frontend import Frontend, standardised
 from spike_core.encoders.integer import FIXED, IntegerEncoder
 from spike_core.formats.model_file import load_model
 from spike_core.recordings.channels import split_channel
@@ -32,6 +34,7 @@ from spike_node_base.node import DEEP, QUEUE_DEPTH, SpikeNode
 from spike_node_base.topics import BatchSubscription, try_publish
 
 _QUIET_NS = 2_000_000_000  # input that ends before the calibration does is encoded after this
+_WATCHED_TICKS = 500  # for a silent or saturated encoder
 
 
 class EncoderNode(SpikeNode):
@@ -60,6 +63,8 @@ class EncoderNode(SpikeNode):
         self._awaited = list(self.common.wait_for)
         self._marks: deque[bytes] = deque(maxlen=QUEUE_DEPTH)  # until there is an encoder
         self._messages = self._ticks = self._ignored_feedback = 0
+        self._fired_at = 0  # the count of ticks when a neuron was last seen to fire
+        self._cause: Cause | None = None
         self._density, self._tick_rate, self._timer = 0.0, Rate(), None
         if model:
             self._adopt(model)
@@ -98,6 +103,10 @@ class EncoderNode(SpikeNode):
             if block.spikes.size and self._messages % 16 == 1:  # a sample is enough
                 gain = max(0.05, 16 / (self._messages + 15))
                 self._density += gain * (block.spikes.mean() - self._density)
+            # Looked for only now and then, unless none has been found for a while.
+            overdue = self._ticks - self._fired_at > _WATCHED_TICKS // 2
+            if overdue and block.spikes[:, : self._neurons].any():
+                self._fired_at = self._ticks
 
     def poll(self) -> None:
         self._awaited = self._awaited and self.awaited(self._spikes)
@@ -129,7 +138,22 @@ class EncoderNode(SpikeNode):
             "spike density": float(self._density),
             "ignored feedback": self._ignored_feedback,
         }
-        yield Health("spikes", OK, "encoding", values)
+        trouble = self._trouble(self._encoding)
+        yield Health("spikes", WARN if trouble else OK, trouble or "encoding", values)
+        if check := self._encoding.checks.of_stream or self._encoding.checks.of_segments:
+            # Its words may differ from piece to piece, and each change would be logged.
+            if not (self._cause and self._cause.change == check.change == Change.RANGE):
+                self._cause = check.cause
+            text = self._cause.text if self._cause else "as in training"
+            yield Health("sensor", WARN if self._cause else OK, text)
+
+    def _trouble(self, encoding: Encoding) -> str:
+        frontend = encoding.device.frontend
+        samples = encoding.recent(_WATCHED_TICKS)
+        if len(samples) < _WATCHED_TICKS:
+            return ""
+        fired = self._ticks - self._fired_at < _WATCHED_TICKS
+        return encoder_trouble(standardised(samples, frontend.norm), fired)
 
     def _on_tick(self) -> None:
         if isinstance(sampler := self._inputs.intake.sampler, Holder):
@@ -159,6 +183,7 @@ class EncoderNode(SpikeNode):
     def _run(self, frontend: Frontend) -> Encoding:
         # A random epoch tells the classifier of a restart.
         self._encoding = Encoding(frontend, secrets.randbits(32))
+        self._neurons, self._fired_at = frontend.encoder.shape[1], self._ticks  # no skip lines
         self._handover.begin_run(frontend)
         self.get_logger().info(
             f"encoder {frontend.identity:x}: {frontend.neurons} neurons "

@@ -14,9 +14,10 @@ from spike_core.base import limits
 from spike_core.base.errors import SpikeError
 from spike_core.network.decision import Label
 from spike_core.recordings.recording import SECOND
-from spike_core.runtime.block import Block
+from spike_core.runtime.block import EPOCHS, Block
 from spike_core.runtime.events import from_events, to_events
 from spike_core.sampling.ticks import nearest_tick
+from spike_core.session.handshake import COUNT_BITS
 from spike_msgs.msg import Spikes
 
 _LITTLE_ENDIAN = b"\0\1\0\0"
@@ -26,7 +27,7 @@ _SHORTEST_PERIOD_NS = SECOND / limits.TICK_RATE - 1
 
 
 def pack_spikes(block: Block, sequence: int) -> bytes:
-    encoder, epoch, first, period_ns, spikes, segment, ends, stale, _ = block
+    encoder, epoch, first, period_ns, spikes, segment, ends, stale, _, change = block
     ticks, neurons = spikes.shape
     counts, indices = np.zeros(ticks + ticks % 2, np.uint16), np.empty(spikes.size + 1, np.uint16)
     total = to_events(spikes, counts, indices)
@@ -38,7 +39,7 @@ def pack_spikes(block: Block, sequence: int) -> bytes:
         encoder,
         sequence,
         period_ns,
-        epoch,
+        epoch % EPOCHS + change * EPOCHS,
         neurons,
         segment,
         ends,
@@ -80,7 +81,10 @@ def unpack_spikes(raw: bytes) -> tuple[Block, int]:
     if not from_events(counts, indices, spikes):
         raise SpikeError(f"an index is out of range for {neurons} neurons, or the counts are wrong")
     first = nearest_tick(seconds * SECOND + nanos, period_ns)
-    return Block(encoder, epoch, first, period_ns, spikes, segment, ends, stale), sequence
+    change, epoch = divmod(epoch, EPOCHS)
+    change = change if sequence >> COUNT_BITS else 0  # in run 0, of 0.1.0, those bits are random
+    block = Block(encoder, epoch, first, period_ns, spikes, segment, ends, stale, False, change)
+    return block, sequence
 
 
 def pack_label(label: Label, classes: tuple[str, ...], frame_id: str = "") -> bytes:

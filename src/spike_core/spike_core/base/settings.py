@@ -64,6 +64,11 @@ class EncoderSettings(QuestionSettings):
     skip: bool = setting(True, "Add a line per channel that fires above its usual level.")
     topology: str = setting("simple", "The reservoir's wiring.", choices=TOPOLOGIES)
     slots: int = setting(8, "Time slots per tick in the rate and first-spike codes.", 2, 256)
+    mounting: str = setting(
+        "fixed",
+        "Training makes a model ignore the sensor's heading, or its whole orientation.",
+        choices=("fixed", "any-heading", "any"),
+    )
     seed: int = setting(0, "Seed of everything random.", 0, 2**31 - 1)
 
 
@@ -120,6 +125,9 @@ class LabelSettings(Settings):
         live=True,
     )
     min_confidence: float = setting(0.0, "Below this, the label is unknown.", 0, 1, live=True)
+    check_sensor: bool = setting(
+        True, "While the sensor differs from training, the status is `CHANGED`.", live=True
+    )
     max_novelty: float = setting(
         1.0,
         "Above this, the label is unknown. Taught input seldom passes 1.",

@@ -13,6 +13,7 @@ from spike_core.recordings.recording import Recording
 from spike_core.reports.event_evaluation import evaluate_events, labelled_events
 from spike_core.reports.text import format_figure
 from spike_core.reports.timeline import write_alarms, write_events
+from spike_core.reports.verdict import cautions
 from spike_core.runtime import offline
 from spike_core.runtime.classifier import Classifier
 
@@ -35,6 +36,8 @@ def evaluate(
         note(f"Taken as faults: {listing(names)}.")
     elif strangers := [name for name in names if name not in model.classes]:
         note(f"The model does not know {listing(strangers)}, which count as missed.")
+    for caution in cautions(model, recordings):
+        note(caution)
     if report:
         from spike_core.reports.event_page import render_event_page
 

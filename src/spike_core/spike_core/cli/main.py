@@ -82,6 +82,23 @@ def evaluate(
 
 
 @command()
+def advise(
+    data: o.Data,
+    reading: Reading,
+    as_json: o.Json = False,
+    report: Annotated[Path | None, typer.Option(help="Also write an HTML page.")] = None,
+    seed: o.Seed = None,
+    config: o.Config = None,
+    sets: o.Sets = None,
+) -> None:
+    """Tell what would help: labels to check, channels, the window, or more data."""
+    from spike_core.cli import console, scoring
+
+    values = console.gather_settings(config, sets, seed=seed)
+    scoring.advise(data, reading, values, as_json, report)
+
+
+@command()
 def adapt(
     model: o.ModelPath,
     data: o.Data,

@@ -1,6 +1,7 @@
 """The commands that make and use models."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,14 @@ from spike_core.base.files import atomic_write
 from spike_core.base.settings import LabelSettings
 from spike_core.cli import events
 from spike_core.cli.console import note, open_data, open_model, open_twin, progress_bars, show
+from spike_core.cli.scoring import tell_held_out
 from spike_core.formats.model_file import load_model, save_model
 from spike_core.learning import training
-from spike_core.learning.model import Model
 from spike_core.recordings.load import Reading, split_of
-from spike_core.recordings.recording import Recording
-from spike_core.recordings.splits import hold_out
 from spike_core.reports import evaluation, traffic
 from spike_core.reports.event_text import expectations
 from spike_core.reports.timeline import write_timeline
+from spike_core.reports.verdict import details
 from spike_core.runtime import offline
 from spike_core.session import local
 from spike_core.session.outputs import Answer, Verdict
@@ -53,7 +53,7 @@ def train(
         for sentence in expectations(model, rate):
             note(f"{sentence[0].upper()}{sentence[1:]}.")
     elif check or (check is None and not split_of(data, "TEST") and "_TRAIN" not in data.name):
-        _report_held_out(recordings, values, encoder)
+        tell_held_out(model, recordings, values, encoder)
 
 
 def evaluate(
@@ -80,10 +80,11 @@ def evaluate(
         figures["accuracy_without_segment_marks"] = evaluation.accuracy_without_marks(
             model, recordings, open_twin(path, sets)
         )
+    figures |= details(model, recordings, result)
     if report:
         from spike_core.reports.page import render_page
 
-        page = render_page(title, model, recordings, result)
+        page = render_page(title, model, recordings, result, figures)
         with atomic_write(report) as file:
             file.write(page.encode())
     show(figures, as_json)
@@ -109,7 +110,8 @@ def adapt(
         taught = local.adapt(model, recordings, progress, other.frontend if other else None, tell)
     if taught.lessons == model.lessons:
         raise SpikeError(f"{data}: none of its lessons could be taught")
-    save_model(taught, output)
+    provenance = taught.provenance.including(recordings, taught.frontend.channels)
+    save_model(replace(taught, provenance=provenance), output)
     note(
         f"Wrote {output} after {taught.lessons - model.lessons} lessons: {listing(taught.classes)}."
     )
@@ -128,16 +130,3 @@ def classify(path: Path, data: Path, reading: Reading, sets: list[str] | None) -
         return events.classify(model, recordings, settings, open_twin(path, sets))
     labels = offline.classify(model, recordings, settings, open_twin(path, sets))
     write_timeline(sys.stdout, model.classes, labels)
-
-
-def _report_held_out(
-    recordings: list[Recording], values: dict[str, Any], encoder: Model | None
-) -> None:
-    kept, held, how = hold_out(recordings)
-    try:
-        with progress_bars() as progress:
-            second = training.train(kept, values, progress, encoder)
-            accuracy = evaluation.evaluate(second, held).accuracy
-        note(f"Held-out accuracy: {accuracy:.1%}, from a second model trained on a split {how}.")
-    except SpikeError:
-        note("There is too little data to hold any out.")

@@ -14,6 +14,7 @@ from spike_core.base.arrays import Array, expect, f32
 from spike_core.base.errors import SpikeError
 from spike_core.base.jit import kernel
 from spike_core.base.settings import EncoderSettings, HardwareSettings
+from spike_core.checks.profile import Profile
 from spike_core.encoders.codes import Code
 from spike_core.encoders.encoder import Builder, Calibration, Encoder
 from spike_core.encoders.integer import FIXED, IntegerEncoder
@@ -67,6 +68,7 @@ class Frontend:
     origin: int  # its identity when it was built; stays the same while it adapts or is tuned
     revision: int = 0  # counts its adaptations and tunings
     ros_units: bool = True  # false in format 1, whose tables were read in their own units
+    profile: Profile | None = None  # of the sensor in training; no part of the identity
 
     def __post_init__(self) -> None:
         limits.require("channels", len(self.channels), limits.CHANNELS)
@@ -76,6 +78,8 @@ class Frontend:
         fits = self.encoder.shape[0] == len(self.channels) and self.norm[1].min() > 0
         if not fits or self.window < 1 or self.tick_rate < 1e-3:
             raise SpikeError("the encoder does not fit its channels, window or tick rate")
+        if self.profile:
+            expect("profile", self.profile.scales, len(self.channels), dtype=np.float64)
         if isinstance(self.encoder, IntegerEncoder):
             if self.hardware != HardwareSettings():
                 raise SpikeError(FIXED)

@@ -10,7 +10,7 @@ from spike_core.export import frames
 from spike_core.export.chip_clock import MOST_DRIFT, ChipClock
 from spike_core.export.frames import Hello, SpikeFrame
 from spike_core.export.link_log import LinkLog
-from spike_core.runtime.block import Block
+from spike_core.runtime.block import EPOCHS, Block
 
 _LONGEST_PIECE = 2**16  # bytes with no zero, which cannot be a frame
 
@@ -20,7 +20,7 @@ class Receiver:
         self._frontend, self._slots = frontend, frames.slots_of(frontend)
         self._frame_ns = frontend.period_ns * self._slots.frame_ticks
         self.log = LinkLog(frontend, self._frame_ns)
-        self._epoch = secrets.randbits(32)
+        self._epoch = secrets.randbelow(EPOCHS)
         self._chip_frames = 0  # that the chip has sent at least
         self._foreign_tick = 0
         self.reconnect()
@@ -59,7 +59,7 @@ class Receiver:
         self._waiting: list[tuple[int, SpikeFrame]] = []  # each with its number
         self._number, self._placed_number = -1, -1
         self._sequence: int | None = None
-        self._epoch = (self._epoch + 2) % 2**32  # see `Encoding`
+        self._epoch = (self._epoch + 2) % EPOCHS  # see `Encoding`
         self.log.drift = None
 
     def _has_rebooted(self, hello: Hello) -> bool:
@@ -91,7 +91,7 @@ class Receiver:
         """Only the newest of the frames that were read together says anything of the time."""
         waiting, self._waiting, ticks = self._waiting, [], self._slots.frame_ticks
         if waiting and self._clock.heard((self._number + 1) * ticks - 1, now_ns):
-            self._epoch = (self._epoch + 2) % 2**32
+            self._epoch = (self._epoch + 2) % EPOCHS
         self.log.drift = self._clock.drift if waiting else self.log.drift
         return [block for entry in waiting if len((block := self._block(*entry)).spikes)]
 

@@ -13,6 +13,7 @@ from spike_core.encoders.resonator import Resonators
 from spike_core.formats.archive import Tree, count, flag, names
 from spike_core.formats.integer_schema import read_integer, write_integer
 from spike_core.formats.layer_schema import read_layers, read_moments, write_layers, write_moments
+from spike_core.formats.profile_schema import read_profile, write_profile
 from spike_core.formats.settings_schema import read_settings, write_settings
 
 
@@ -28,13 +29,14 @@ def write_frontend(frontend: Frontend) -> Tree:
         "origin": frontend.origin,
         "revision": frontend.revision,
         "ros_units": frontend.ros_units,
+        "profile": write_profile(frontend.profile),
         "neurons": _write_neurons(frontend.encoder),
     }
 
 
 def read_frontend(tree: Tree) -> Frontend:
     return Frontend(
-        settings=read_settings(tree["settings"], EncoderSettings),
+        settings=read_settings({"mounting": "fixed"} | tree["settings"], EncoderSettings),
         hardware=read_settings(tree["hardware"], HardwareSettings),
         channels=names(tree["channels"]),
         window=count(tree["window_ticks"]),
@@ -43,6 +45,7 @@ def read_frontend(tree: Tree) -> Frontend:
         origin=count(tree["origin"]),
         revision=count(tree["revision"]),
         ros_units=flag(tree.get("ros_units", True)),
+        profile=read_profile(tree.get("profile")),
     )
 
 

@@ -12,6 +12,7 @@ from spike_core.learning.learner import Learner
 from spike_core.learning.model import Model
 from spike_core.learning.per_step import StepLearner
 from spike_core.learning.pooled import PooledLearner
+from spike_core.learning.provenance import Provenance
 from spike_core.network.layered import LayeredNetwork
 
 
@@ -22,6 +23,8 @@ def write_model(model: Model) -> Tree:
         "lessons": model.lessons,
         "shares_encoder": model.shares_encoder,
         "also_normal": model.also_normal,
+        "accepted_changes": [model.accepted.get(name, 0) for name in model.classes],
+        "training_data": _write_provenance(model.provenance),
         "settings": write_settings(model.settings),
         "encoder": write_frontend(model.frontend),
         "network": _write_network(model.learner),
@@ -30,15 +33,42 @@ def write_model(model: Model) -> Tree:
 
 def read_model(tree: Tree) -> Model:
     frontend = read_frontend(tree["encoder"])
+    classes = names(tree["classes"])
+    accepted = zip(classes, tree.get("accepted_changes", [0] * len(classes)), strict=True)
     return Model(
         frontend=frontend,
         settings=read_settings(tree["settings"], NetworkSettings),
-        classes=names(tree["classes"]),
+        classes=classes,
         learner=_read_network(tree["network"], frontend.window),
         segments=flag(tree["segments"]),
         lessons=count(tree["lessons"]),
         shares_encoder=flag(tree["shares_encoder"]),
+        accepted={name: bits for name, bits in accepted if count(bits)},
+        provenance=_read_provenance(tree.get("training_data")),
         also_normal=names(tree["also_normal"]),
+    )
+
+
+def _write_provenance(provenance: Provenance) -> Tree:
+    return {
+        "recordings": len(provenance.fingerprints),
+        "names": provenance.names,
+        "fingerprints": provenance.fingerprints,
+        "labels": provenance.labels,
+        "seconds": provenance.seconds,
+    }
+
+
+def _read_provenance(tree: Tree | None) -> Provenance:
+    if tree is None:
+        return Provenance()
+    if len(tree["fingerprints"]) != count(tree["recordings"]):
+        raise ValueError("a recording has no fingerprint")
+    return Provenance(
+        names=names(tree["names"]),
+        fingerprints=tree["fingerprints"],
+        labels=names(tree["labels"]),
+        seconds=tree["seconds"],
     )
 
 

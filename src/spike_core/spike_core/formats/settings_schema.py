@@ -6,7 +6,7 @@ from spike_core.formats.archive import Tree
 
 _SAVED: dict[type[Settings], str] = {
     EncoderSettings: (
-        "events encoder tick_rate window_s neurons fit density skip topology slots seed"
+        "events encoder tick_rate window_s neurons fit density skip topology slots mounting seed"
     ),
     HardwareSettings: "threshold_scale weight_mismatch threshold_noise weight_bits",
     NetworkSettings: (

@@ -44,12 +44,14 @@ def trained_frontend(
 
 
 def random_frontend(
-    settings: EncoderSettings, channels: Sequence[str], tracks: Sequence[Track], window: int
+    settings: EncoderSettings,
+    channels: Sequence[str],
+    tracks: Sequence[Track],
+    window: int,
+    neurons: int = _TRIAL_NEURONS,
 ) -> Frontend:
     """For a first look at the tracks."""
-    settings = replace(
-        settings, encoder="resonator", fit="random", neurons=_TRIAL_NEURONS, density=0.0
-    )
+    settings = replace(settings, encoder="resonator", fit="random", neurons=neurons, density=0.0)
     patterns, segments = _patterns(tracks, window), tracks[0].segment
     return calibrate(settings, HardwareSettings(), channels, patterns, window, segments=segments)
 
@@ -90,7 +92,7 @@ def _is_fitted(settings: EncoderSettings) -> bool:
 
 def _patterns(tracks: Sequence[Track], window: int) -> list[Array]:
     patterns = []
-    for samples, spans, segment, _ in tracks:
+    for samples, spans, segment, *_ in tracks:
         for first, stop, _ in spans:
             step = stop - first if segment else piece_length(window)
             patterns += [samples[at : min(at + step, stop)] for at in range(first, stop, step)]

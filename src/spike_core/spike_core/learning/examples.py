@@ -55,7 +55,7 @@ def track_examples(
     labelled = sum(stop - first for track in tracks for first, stop, _ in track.spans)
     stride = max(1, frontend.window // PER_WINDOW, labelled // _MOST_EXAMPLES)
     device, parts, windows, spans_before = Device(frontend), [], [], 0
-    for done, (samples, spans, segment, recording) in enumerate(tracks):
+    for done, (samples, spans, segment, recording, _) in enumerate(tracks):
         picks = [
             (end, label, -1 - spans_before - span)
             for span, (first, stop, label) in enumerate(spans)

@@ -34,6 +34,7 @@ class Track(NamedTuple):
     spans: list[tuple[int, int, int]]
     segment: bool
     recording: int = 0  # the number of the one that it is from
+    first: int = 0  # the tick of its first sample
 
 
 class Learner(ABC):

@@ -1,17 +1,19 @@
 """A model: a front end, class names, and a learner."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from spike_core.base import limits
 from spike_core.base.errors import SpikeError, listing
 from spike_core.base.settings import NetworkSettings
+from spike_core.checks.causes import accepted_bits
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.events import EventLearner
 from spike_core.learning.learner import Feedback, Learner
 from spike_core.learning.names import check_new_name
 from spike_core.learning.per_step import StepLearner
 from spike_core.learning.pooled import PooledLearner
+from spike_core.learning.provenance import Provenance
 from spike_core.learning.raster import Clip
 from spike_core.network.answers import BACKGROUND_NAME
 from spike_core.network.pooled import PooledNetwork
@@ -29,6 +31,9 @@ class Model:
     lessons: int = 0
     shares_encoder: bool = False  # the encoder is another model's, so lessons must not change it
     also_normal: tuple[str, ...] = ()  # the labels that the data had, if it was all taken as normal
+    # For a class that was taught while the sensor differed from training: the bits of those changes
+    accepted: Mapping[str, int] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
         limits.check_classes(self.classes)
@@ -86,23 +91,28 @@ class Model:
         learner, feedback = self.learner.taught(
             self.frontend, self.settings, clips, classes.index(name), lessons
         )
-        model = replace(self, classes=classes, learner=learner, lessons=lessons)
+        accepted = self._accepting(name, *(clip.change for clip in clips))
+        model = replace(self, classes=classes, learner=learner, lessons=lessons, accepted=accepted)
         return model, [] if self.shares_encoder else feedback
 
     def without(self, name: str) -> "Model":
         learner = self.learner.without(self._label(name))
-        return replace(self, classes=self._others(name), learner=learner)
+        accepted = {own: bits for own, bits in self.accepted.items() if own != name}
+        return replace(self, classes=self._others(name), learner=learner, accepted=accepted)
 
     def renamed(self, old: str, new: str) -> "Model":
         """With the class `old` called `new`. If there is such a class, the two become one."""
         label = self._label(old)
         if new == old:
             raise SpikeError(f"the class {old!r} has that name already")
+        accepted = self._accepting(new, self.accepted.get(old, 0))
+        accepted.pop(old, None)
         if new in self.classes:
             learner = self.learner.merged(label, self._label(new))
-            return replace(self, classes=self._others(old), learner=learner)
+            return replace(self, classes=self._others(old), learner=learner, accepted=accepted)
         check_new_name(new, self._others(old))
-        return replace(self, classes=tuple(new if name == old else name for name in self.classes))
+        classes = tuple(new if name == old else name for name in self.classes)
+        return replace(self, classes=classes, accepted=accepted)
 
     def check_name(self, name: str) -> None:
         """Refuse a name that cannot be taught, with the reason. A class's own name always can."""
@@ -120,6 +130,10 @@ class Model:
     @property
     def _names(self) -> tuple[str, ...]:
         return self.classes or (BACKGROUND_NAME,) * self.events
+
+    def _accepting(self, name: str, *changes: int) -> dict[str, int]:
+        bits = accepted_bits(self.accepted.get(name, 0), *changes)
+        return dict(self.accepted) | ({name: bits} if bits else {})
 
     def _label(self, name: str) -> int:
         if name not in self.classes:

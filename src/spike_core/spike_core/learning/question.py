@@ -64,9 +64,11 @@ class Question:
         label = self.classes.index
         if segments:
             for first, stop, name in run.spans(recording.labelled_segments()):
-                yield Track(run.samples[first:stop], [(0, stop - first, label(name))], True)
+                whole = [(0, stop - first, label(name))]
+                yield Track(run.samples[first:stop], whole, True, first=run.first + first)
         elif (spans := run.spans(recording.intervals)) or self.events:
-            yield Track(run.samples, [(a, b, label(name)) for a, b, name in spans], False)
+            numbered = [(a, b, label(name)) for a, b, name in spans]
+            yield Track(run.samples, numbered, False, first=run.first)
 
 
 def without_background(recording: Recording) -> Recording:

@@ -63,6 +63,7 @@ class Clip(NamedTuple):
     stop: int
     segment: bool
     stamp_ns: int = 0  # of the tick `first`
+    change: int = 0  # how the sensor differed from training
 
     @classmethod
     def of(cls, spikes: Array, segment: bool = True) -> "Clip":

@@ -14,7 +14,11 @@ from spike_core.learning.event_finding import located, scouting_frontend
 from spike_core.learning.event_training import event_frontend, train_events
 from spike_core.learning.learner import Learner, Progress, quiet
 from spike_core.learning.model import EVENTS_NEED, Model, learner_type
+from spike_core.learning.mountings import remounted
+from spike_core.learning.provenance import Provenance
 from spike_core.learning.question import Question
+from spike_core.learning.sensor_profile import changes_shown, with_profile
+from spike_core.learning.window import fitted_window
 from spike_core.recordings.recording import Recording
 from spike_core.sampling.grid import sensor_rate
 
@@ -41,6 +45,13 @@ def train(
     settings = replace(settings, tick_rate=settings.tick_rate or sensor_rate(recordings))
     channels = shared.channels if shared else recordings[0].channels
     tracks = question.tracks(channels, settings.tick_rate, progress)
+    if network.events or normal:
+        if settings.mounting != "fixed" and not shared:
+            raise SpikeError(f"mounting={settings.mounting} is for states and segments only")
+    elif settings.mounting != "fixed":
+        window = shared.window if shared else fitted_window(settings, tracks)
+        settings = replace(settings, window_s=window / settings.tick_rate)  # the spans get cut
+        tracks = remounted(tracks, channels, settings, window)
 
     learner: Learner
     if network.events:
@@ -58,13 +69,15 @@ def train(
         start = frontend.fixed() if shared else frontend
         learner, frontend = kind.trained(start, network, tracks, classes, progress)
     model = Model(
-        shared or frontend,
+        shared or with_profile(frontend, tracks),
         network,
         question.classes,
         learner,
         segments=tracks[0].segment,
         shares_encoder=shared is not None,
         also_normal=question.also_normal,
+        accepted=changes_shown(shared, tracks, question.classes) if shared else {},
+        provenance=Provenance().including(question.recordings, channels),
     )
     if normal and not model.alarms:
         raise SpikeError("an alarm needs the loss `pooled`, and recordings longer than `window_s`")

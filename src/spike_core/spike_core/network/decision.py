@@ -16,6 +16,7 @@ class Status(IntEnum):
     UNTRAINED = 2
     STALE = 3  # a sensor or the encoder has gone quiet
     FOREIGN = 4  # the spikes are not from the encoder that the network learned
+    CHANGED = 5  # the sensor does not read as it did in training
 
 
 class Label(NamedTuple):

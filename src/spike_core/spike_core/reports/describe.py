@@ -8,6 +8,7 @@ from typing import Any
 
 from spike_core.base.settings import LabelSettings
 from spike_core.learning.model import Model
+from spike_core.learning.provenance import Provenance
 from spike_core.recordings.recording import NO_STAMP, SECOND, Recording, Series
 from spike_core.reports.event_text import expectations
 from spike_core.reports.traffic import bytes_per_second
@@ -23,6 +24,9 @@ def describe_model(model: Model, path: Path) -> dict[str, Any]:
         "trained_on": "segments" if model.segments else "streams",
         "answers": "events" if model.events else "alarms" if model.alarms else "labels",
         **({"remarks": remarks} if remarks else {}),
+        "training_data": _describe_provenance(model.provenance),
+        "checks_sensor": frontend.profile is not None,
+        "taught_under_a_change": list(model.accepted),
         "tick_rate": frontend.tick_rate,
         "window_ticks": frontend.window,
         "encoder": frontend.settings.encoder,
@@ -33,6 +37,17 @@ def describe_model(model: Model, path: Path) -> dict[str, Any]:
         "lessons": model.lessons,
         "bytes": path.stat().st_size,
         "settings": asdict(frontend.settings) | asdict(frontend.hardware) | asdict(model.settings),
+    }
+
+
+def _describe_provenance(provenance: Provenance) -> dict[str, Any]:
+    """Empty for a model that has had only lessons, or that is of format 1."""
+    if not provenance.names:
+        return {}
+    return {
+        "recordings": len(provenance.fingerprints),
+        "files": list(dict.fromkeys(name.partition("#")[0] for name in provenance.names)),
+        "seconds_per_class": dict(zip(provenance.labels, provenance.seconds.tolist(), strict=True)),
     }
 
 

@@ -1,7 +1,9 @@
 """Scoring a model the way it runs."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from spike_core.runtime.encoding import Encoding
 from spike_core.runtime.offline import encode
 from spike_core.sampling.grid import lay_on_grid
 from spike_core.sampling.ticks import Ticks, joined
+from spike_core.study.margin import margin
 
 # A row per label. Classes are indices into `Evaluation.classes`, and -1 is none.
 ROW = np.dtype(
@@ -43,6 +46,8 @@ class Evaluation:
     segments: bool
     spikes_per_tick: float
     operations_per_tick: float
+    files: tuple[str, ...] = ()  # each recording's name, or for a segment that of its file
+    causes: Counter[str] = field(default_factory=Counter)  # of a changed sensor, with their labels
 
     @property
     def scored(self) -> Array:
@@ -53,6 +58,11 @@ class Evaluation:
         """How often the likeliest class is the true one."""
         scored = self.scored
         return float(np.mean(scored["best"] == scored["truth"]))
+
+    @property
+    def wrong_with_status_ok(self) -> float:
+        scored = self.scored
+        return float(np.mean((scored["shown"] >= 0) & (scored["shown"] != scored["truth"])))
 
     @property
     def confusion(self) -> Array:
@@ -74,6 +84,10 @@ class Evaluation:
         scored = self.scored
         figures = {
             "accuracy": self.accuracy,
+            "accuracy_margin": margin(scored["best"] == scored["truth"], scored["recording"]),
+            "accuracy_as_published": float(np.mean(scored["shown"] == scored["truth"])),
+            "accuracy_of_commonest": float(np.bincount(scored["truth"]).max() / len(scored)),
+            "wrong_with_status_ok": self.wrong_with_status_ok,
             "segments" if self.segments else "ticks": len(scored),
             "unknown": float(np.mean(scored["shown"] < 0)),
             "calibration_error": self.calibration_error,
@@ -115,8 +129,12 @@ def evaluate(
     encoding = Encoding(model.frontend)
     classifier = classifier or Classifier(model, settings or LabelSettings())
     parts, spikes, ticks, measured, operations = [], 0, 0, 0, 0.0
+    causes: Counter[str] = Counter()
     for number, recording in enumerate(recordings):
         for block in encode(encoding, recording):
+            labels = [label for label in classifier.process(block) if label.final == segments]
+            if cause := encoding.checks.cause:
+                causes[cause.text] += sum(label.status != Status.OK for label in labels)
             rows = [
                 (
                     number,
@@ -127,8 +145,7 @@ def evaluate(
                     label.confidence,
                     label.novelty,
                 )
-                for label in classifier.process(block)
-                if label.final == segments
+                for label in labels
             ]
             parts.append(np.array(rows, ROW))
             spikes, ticks = spikes + int(np.count_nonzero(block.spikes)), ticks + len(block.spikes)
@@ -139,7 +156,9 @@ def evaluate(
     table = np.concatenate(parts)
     if not (table["truth"] >= 0).any():
         raise SpikeError("the data has no labels")
-    return Evaluation(classes, table, period, segments, spikes / ticks, operations / measured)
+    files = tuple(re.sub(r"#\d+$", "", r.name) if segments else r.name for r in recordings)
+    work = spikes / ticks, operations / measured
+    return Evaluation(classes, table, period, segments, *work, files, causes)
 
 
 def accuracy_without_marks(

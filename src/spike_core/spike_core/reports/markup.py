@@ -1,10 +1,15 @@
-"""The HTML that the reports share. Callers escape their text."""
+"""The HTML that the reports share. `table` and `cells` take HTML, which `text` makes."""
 
 import base64
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import Any
 
 from matplotlib.figure import Figure
+
+from spike_core.base.errors import printable
+from spike_core.reports.text import format_figure
 
 HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
@@ -28,6 +33,34 @@ def table(header: Sequence[str], rows: Iterable[tuple[str, str]]) -> str:
 
 def cells(texts: Iterable[str]) -> str:
     return "".join(f"<td>{text}</td>" for text in texts)
+
+
+def text(words: str) -> str:
+    return escape(printable(words))
+
+
+def page(title: str, parts: Iterable[str]) -> str:
+    head = f"{HEAD}<title>{text(title)}</title><h1>{text(title)}</h1>"
+    return "\n".join([head, *parts, "</html>\n"])
+
+
+def figure_table(figures: Mapping[str, Any]) -> str:
+    """Of the figures that are single values."""
+    single = {n: format_figure(n, v) for n, v in figures.items() if not isinstance(v, list)}
+    rows = ((name.replace("_", " "), cells([escape(own)])) for name, own in single.items())
+    return table([], rows)
+
+
+def record_table(records: Sequence[Mapping[str, Any]]) -> str:
+    if not records:
+        return "<p>None.</p>"
+    rows = ([format_figure(name, value) for name, value in own.items()] for own in records)
+    header = [name.replace("_", " ") for name in records[0]]
+    return table(header, ((text(row[0]), cells(map(text, row[1:]))) for row in rows))
+
+
+def remarks(sentences: Sequence[str]) -> str:
+    return f"<ul>{''.join(f'<li>{text(own)}</li>' for own in sentences)}</ul>" if sentences else ""
 
 
 def image(figure: Figure, description: str) -> str:

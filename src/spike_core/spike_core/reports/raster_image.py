@@ -49,10 +49,9 @@ class ScrollingRaster:
 def caption(label: Label | None) -> str:
     if label is None:
         return "no label yet"
-    if label.status == Status.OK:
-        return f"{printable(label.name)} {label.confidence:.0%}"
-    return (
-        label.name
-        if label.status == Status.UNKNOWN
-        else f"{label.name} ({label.status.name.lower()})"
-    )
+    return name_of(label) + f" {label.confidence:.0%}" * (label.status == Status.OK)
+
+
+def name_of(label: Label) -> str:
+    plain = label.status in (Status.OK, Status.UNKNOWN)
+    return printable(label.name) if plain else f"{label.name} ({label.status.name.lower()})"

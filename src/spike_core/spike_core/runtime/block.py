@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from spike_core.base.arrays import Array
 
+EPOCHS = 2**28  # in a message, the bits above these carry `change`
+
 
 class Block(NamedTuple):
     """A run of ticks. `spikes` belongs to its producer, and is good until the next block."""
@@ -17,3 +19,4 @@ class Block(NamedTuple):
     ends: bool = False  # the segment is over; such a block may have no ticks
     stale: bool = False
     after_loss: bool = False  # the block before this one never arrived
+    change: int = 0  # how the sensor differs from training: the bits of a `Change`

@@ -13,6 +13,7 @@ from spike_core.network.decision import UNKNOWN_NAME, Label, Status, decide
 from spike_core.network.network import State
 from spike_core.runtime.alarm_watcher import AlarmWatcher
 from spike_core.runtime.block import Block
+from spike_core.runtime.doubts import settling_ticks, too_early, under_change
 from spike_core.runtime.event_watcher import EventWatcher
 from spike_core.runtime.watcher import Sight, Watcher
 
@@ -51,6 +52,9 @@ class Classifier:
         self._network = model.learner.network.allowing(self._settings.false_alarms_per_hour)
         self._classes, self._streams_only = model.classes, model.events
         self._window = model.frontend.window
+        # From a model of alarms, `unknown` is the alarm. Its own ranges watch the sensor.
+        self._settling = 0 if model.alarms else settling_ticks(self._window)
+        self._checks_sensor = self._settings.check_sensor and not model.alarms
         source, state = (model.frontend.origin, model.frontend.neurons), self._network.new_state()
         if source != self._source or [a.shape for a in state] != [a.shape for a in self._state]:
             self._source, self._state, self._age = source, state, 0
@@ -79,7 +83,7 @@ class Classifier:
 
     def process(self, block: Block) -> list[Label]:
         """A label for each tick of a stream, and one at the end of a segment."""
-        _, epoch, first, period_ns, spikes, segment, ends, stale, after_loss = block
+        _, epoch, first, period_ns, spikes, segment, ends, stale, after_loss, change = block
         count, stamp_ns = len(spikes), first * period_ns
         if self.foreign or not self._source or spikes.shape[1] != self._source[1]:
             self._epoch, self._missed_epoch = None, epoch
@@ -105,9 +109,8 @@ class Classifier:
                 return []
             final = self._scores[-1:].copy()
             decide(final, self._smoothed, 0, 1.0)
-            return [
-                self._label(final[0].tolist(), stamp_ns + (count - 1) * period_ns, self._gap, True)
-            ]
+            last_ns = stamp_ns + (count - 1) * period_ns
+            return self._checked([self._label(final[0].tolist(), last_ns, self._gap, True)], change)
         smoothing_s = self._settings.smoothing
         ticks = self._window / 10 if smoothing_s < 0 else smoothing_s * 1e9 / period_ns
         gain = 1 / (1 + ticks)
@@ -118,6 +121,11 @@ class Classifier:
         for row in self._scores.tolist() if count else ():
             labels.append(self._label(row, stamp_ns, stale, False))
             stamp_ns += period_ns
+        if self._age - count < self._settling:
+            for tick, age in enumerate(range(self._age - count, min(self._age, self._settling))):
+                labels[tick] = too_early(labels[tick], age / self._settling)
+        if change:
+            labels = self._checked(labels, change)
         if watcher:
             sight = Sight(spikes, rates_before, self._age - count, period_ns, logits, labels)
             for shadow in self._shadows:
@@ -145,6 +153,11 @@ class Classifier:
         else:
             name, status = best, _OK
         return _new(Label, (name, status, best, confidence, novelty, scores, stamp_ns, final))
+
+    def _checked(self, labels: list[Label], change: int) -> list[Label]:
+        if not (self._checks_sensor and self.model):
+            return labels
+        return [under_change(label, change, self.model.accepted) for label in labels]
 
     def _invalid(self, block: Block, status: Status) -> list[Label]:
         stop = block.first + len(block.spikes)

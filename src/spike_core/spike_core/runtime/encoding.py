@@ -12,16 +12,19 @@ from spike_core.base.arrays import Array
 from spike_core.encoders.device import Device
 from spike_core.encoders.frontend import Frontend
 from spike_core.learning.learner import Feedback
-from spike_core.runtime.block import Block
+from spike_core.runtime.block import EPOCHS, Block
+from spike_core.runtime.checks import Checks
 from spike_core.sampling.ticks import Ticks, nearest_tick
 
 _MARKS = 4096
 _HISTORY_TICKS = 8192  # of samples, for marks and feedback that come late
+_new = tuple.__new__  # in half the time of a named tuple's own constructor
 
 
 class Encoding:
     def __init__(self, frontend: Frontend, epoch: int = 0) -> None:
-        self.device, self._epoch = Device(frontend), epoch
+        self.device, self._epoch = Device(frontend), epoch % EPOCHS
+        self.checks = Checks(frontend)
         self._identity, self._period_ns = frontend.identity, frontend.period_ns
         self._starts: list[int] = []  # of segments, sorted
         self._stops: dict[int, float] = {}
@@ -46,9 +49,24 @@ class Encoding:
         yield from self._encode(ticks)
 
     def go_on(self, first: int, samples: Array) -> Block:
-        """`feed` for a few more ticks of a stream that no mark or feedback will come back to."""
+        """`feed` for one more tick of a stream that no mark or feedback will come back to."""
         spikes = self.device.encode(samples)
-        return Block(self._identity, self._epoch, first, self._period_ns, spikes)
+        change = 0
+        if check := self.checks.of_stream:
+            change = check.change
+            check.add_one(samples)
+        head = self._identity, self._epoch, first, self._period_ns
+        return _new(Block, (*head, spikes, False, False, False, False, change))
+
+    def recent(self, count: int) -> Array:
+        """The latest fresh samples, at least this many if there are."""
+        parts: list[Array] = [np.empty((0, len(self.device.frontend.channels)))]
+        for ticks in reversed(self._history):
+            if count <= 0 or ticks.stale:
+                break
+            parts.append(ticks.samples)
+            count -= len(ticks.samples)
+        return np.concatenate(parts[::-1])
 
     def mark(self, start_ns: int, end_ns: int | None) -> None:
         """Note a segment. Topics race, so its first ticks may have passed: see `catch_up`."""
@@ -88,9 +106,9 @@ class Encoding:
         """End the open segment, if there is one."""
         if self._segment is not None:
             self._segment, nothing = None, np.empty((0, self.device.frontend.neurons), np.uint8)
-            yield Block(
-                self._identity, self._epoch, self._next, self._period_ns, nothing, True, True
-            )
+            change = self.checks.segment_verdict()
+            head = self._identity, self._epoch, self._next, self._period_ns
+            yield Block(*head, nothing, True, True, change=change)
 
     def apply(self, feedback: Feedback) -> bool:
         """Learn from the classifier's signal. False if it is foreign, malformed or too late."""
@@ -116,8 +134,10 @@ class Encoding:
         if restart:
             yield from self.close()
             self._reset(epochs=2)  # which tells the classifier that this is no mere segment
+        if restart or stale:
+            self.checks.restart(first)
         while at < stop:
-            until, ends = min(stop, at + limits.TICKS_PER_BLOCK), False
+            until, boundary = min(stop, at + limits.TICKS_PER_BLOCK), math.inf
             if self._starts:
                 segment, boundary = self._segment_at(at)
                 if segment != self._segment:
@@ -125,13 +145,17 @@ class Encoding:
                     if segment == at:  # one that is joined halfway would get a wrong label
                         self._reset(epochs=1)
                         self._segment = segment
+                        self.checks.begin_segment()
                 until = int(min(until, boundary))
-                ends = self._segment is not None and until == boundary
+            inside = self._segment is not None
+            until, change = self.checks.add(ticks, at, until, inside)
+            ends = inside and until == boundary
             spikes = self.device.encode(samples[at - first : until - first])
-            inside, self._next = self._segment is not None, until
+            self._next = until
             if ends:
-                self._segment = None
-            yield Block(self._identity, self._epoch, at, period_ns, spikes, inside, ends, stale)
+                self._segment, change = None, self.checks.segment_verdict()
+            head = self._identity, self._epoch, at, period_ns
+            yield Block(*head, spikes, inside, ends, stale, change=change)
             at = until
 
     def _segment_at(self, tick: int) -> tuple[int | None, float]:
@@ -144,4 +168,4 @@ class Encoding:
 
     def _reset(self, epochs: int) -> None:
         self.device.reset()
-        self._epoch = (self._epoch + epochs) % 2**32
+        self._epoch = (self._epoch + epochs) % EPOCHS

@@ -1,7 +1,7 @@
 """A held label: all that comes is one lesson, until it is let go or ends by itself."""
 
 from spike_core.recordings.recording import SECOND, Interval
-from spike_core.runtime.block import Block
+from spike_core.runtime.block import EPOCHS, Block
 from spike_core.session.lesson import Lesson
 from spike_core.session.recent import RecentSpikes
 
@@ -26,7 +26,7 @@ class Hold:
         if block.stale:
             return "a sensor went stale"
         # A segment is the next epoch, and its mark may come late. A restart skips an epoch.
-        resets = (block.epoch - self._epoch) % 2**32
+        resets = (block.epoch - self._epoch) % EPOCHS
         new_segment = resets == 1 and block.segment
         gap_ns = (block.first - self._next_tick) * block.period_ns
         if resets > new_segment or (gap_ns < 0 and not new_segment):

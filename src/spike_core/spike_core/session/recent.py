@@ -18,6 +18,7 @@ class _Kind(NamedTuple):
     epoch: int
     segment: bool
     stale: bool
+    change: int
 
 
 @dataclass(slots=True)
@@ -64,8 +65,8 @@ class RecentSpikes:
         return last.first if last and last.kind.segment and not last.ended else None
 
     def add(self, block: Block) -> None:
-        _, epoch, first, _, spikes, segment, ends, stale, after_loss = block
-        stretches, kind = self._stretches, (epoch, segment, stale)
+        _, epoch, first, _, spikes, segment, ends, stale, after_loss, change = block
+        stretches, kind = self._stretches, (epoch, segment, stale, change)
         if first != self.next_tick or not stretches or stretches[-1].kind != kind or after_loss:
             if first < self.next_tick:
                 self._rewind(first)
@@ -99,7 +100,8 @@ class RecentSpikes:
             if not whole or 2 * covered <= tail.end_place - head.place:
                 excerpts += self._of_stream(stretches, max(first, epoch_start), stop, epoch_start)
             elif not any(stretch.kind.stale for stretch in stretches):
-                excerpts.append(self._excerpt(head, head.place, head.place, tail.end_place, True))
+                excerpt = self._excerpt(head, head.place, head.place, tail.end_place, True)
+                excerpts.append(excerpt._replace(change=tail.kind.change))
         return excerpts
 
     def _of_stream(
@@ -118,7 +120,8 @@ class RecentSpikes:
     ) -> Excerpt:
         stamp_ns = (stretch.first + first - stretch.place) * self.period_ns
         end_ns = stamp_ns + (stop - first) * self.period_ns
-        return Excerpt(self._tape.pages(start, stop), start, first, stop, segment, stamp_ns, end_ns)
+        pages = self._tape.pages(start, stop)
+        return Excerpt(pages, start, first, stop, segment, stamp_ns, end_ns, stretch.kind.change)
 
     def _drop_oldest(self) -> None:
         # A lesson gets its whole lead-in, however late it comes.

@@ -25,6 +25,7 @@ from spike_core.recordings.recording import Interval
 from spike_core.session.states import State, Undo
 
 _NOTES, _LESSON = "state.json", "lesson.json"
+_CLIP_FIELDS = ("start", "first", "stop", "segment", "change")
 
 
 class NewerFormatError(SpikeError):
@@ -40,10 +41,7 @@ def write_whole(path: Path, state: State, model: Model) -> None:
 
 
 def write_part(path: Path, state: State, label: str, clips: Sequence[Clip]) -> None:
-    spans = [
-        {"start": clip.start, "first": clip.first, "stop": clip.stop, "segment": clip.segment}
-        for clip in clips
-    ]
+    spans = [{name: getattr(clip, name) for name in _CLIP_FIELDS} for clip in clips]
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         _add(archive, _NOTES, _notes(state))
         _add(archive, _LESSON, json.dumps({"label": label, "clips": spans}))

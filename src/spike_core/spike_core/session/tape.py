@@ -22,6 +22,7 @@ class Excerpt(NamedTuple):
     segment: bool
     stamp_ns: int  # of `first`
     end_ns: int
+    change: int
 
     def clip(self) -> Clip:
         origin = self.start - self.start % 8  # a row of bits holds 8 ticks
@@ -29,7 +30,7 @@ class Excerpt(NamedTuple):
         rows = -((origin - self.stop) // 8)
         raster = Raster.of_bits(np.concatenate(self.pages)[first_row : first_row + rows])
         start, first, stop = (place - origin for place in (self.start, self.first, self.stop))
-        return Clip(raster, start, first, stop, self.segment, self.stamp_ns)
+        return Clip(raster, start, first, stop, self.segment, self.stamp_ns, self.change)
 
 
 class Tape:

@@ -1,0 +1,1 @@
+"""What a training set says about the model that it gives: its likely score, and what would help."""
