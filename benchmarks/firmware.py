@@ -9,16 +9,21 @@ import numpy as np
 
 from benchmarks import firmware_tools as tools
 from benchmarks import runner
-from benchmarks.datasets import streams
+from benchmarks.datasets import locate, streams
 from benchmarks.firmware_forest import measure_forest, runs_of
 from benchmarks.runner import spread, table
-from spike_core import SpikeError, evaluate, train
+from spike_core import SpikeError, load_data, train
+from spike_core.base.settings import LabelSettings
 from spike_core.export.chip import ChipClassifier
 from spike_core.export.exported import export
 from spike_core.export.footprint import footprints
+from spike_core.export.losses import events_on_data
+from spike_core.reports.evaluation import evaluate
 from spike_core.session.local import adapt
 
 DATASETS = ("HAPT", "DogSurf")
+REPORTING = ("FrankaContact", "ALFA")
+LATER = ("unknown", "chip unknown", "lessons", "trained again")
 FLASH = 12 * 1024
 COUNTED_TICKS = 500  # of each class
 
@@ -90,11 +95,28 @@ def taught_later(options, name, late):
     """Neither the firmware nor the host's training has seen the class `late`."""
     training, test = streams(name, options)
     others = only(training, lambda label: label != late)
-    link = export(trained(others, 0)).link
+    model = trained(others, 0)
+    chip, link = export(model)
     host = train(others, {}, encoder=link)
     result = evaluate(adapt(host, only(training, lambda label: label == late)), test)
     again = evaluate(train(training, {}, encoder=link), test)
-    return {"lessons": result.accuracy, "trained again": again.accuracy}
+    unseen = only(test, lambda label: label == late)
+    return {
+        "lessons": result.accuracy,
+        "trained again": again.accuracy,
+        "unknown": evaluate(model, unseen).summary()["unknown"],
+        "chip unknown": evaluate(chip.model, unseen, classifier=ChipClassifier(chip)).summary()[
+            "unknown"
+        ],
+    }
+
+
+def reported(options, name):
+    """Events, and the alarms of a model of normal input, with encoders of the default size."""
+    normal = name == "ALFA"
+    training, test = (load_data(locate(name, options.data), split) for split in ("TRAIN", "TEST"))
+    model = train(training, {"events": not normal}, normal=normal)
+    return events_on_data(model, export(model), test, LabelSettings())
 
 
 def only(recordings, wanted):
@@ -116,6 +138,8 @@ def main():
     late = [(name, own) for name in names if not options.quick for own in classes_of(name, options)]
     jobs = [(ours, name, seed) for seed in seeds for name in names]
     jobs += [*((forest, name) for name in names), *((taught_later, *pair) for pair in late)]
+    reporting = () if options.only or options.quick or options.validate else REPORTING
+    jobs += [(reported, name) for name in reporting]
     runs = runner.run_jobs(jobs, options)
 
     def values(name, key):
@@ -155,7 +179,7 @@ def main():
     later = [
         [
             *pair,
-            *(spread([runs[(taught_later, *pair)][key]]) for key in ("lessons", "trained again")),
+            *(spread([runs[(taught_later, *pair)][key]]) for key in LATER),
             spread(values(pair[0], "trained link")[:1]),
         ]
         for pair in late
@@ -167,8 +191,11 @@ def main():
         table("Delay (ms)", header, [mean(f"{key} delay", scale=1000, digits=0) for key in models]),
         table("Costs, the most of any seed", header, [*map(most, [*costs, "bytes", "batch"])]),
         table("Beside the forest", header, beside),
+        table("Taught later", ["", "Class", *LATER, "From the start"], later),
         table(
-            "Taught later", ["", "Class", "By lessons", "Trained again", "From the start"], later
+            "Reports",
+            ["", "", ""],
+            ([n, *own] for n in reporting for own in runs[reported, n].items()),
         ),
     ]
     runner.write_tables(tables, options)

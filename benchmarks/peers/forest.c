@@ -20,7 +20,10 @@ static int32_t ticks, label;
 static int32_t size_of(int32_t x) { return x < 0 ? -x : x; }
 
 /* Even, so that a threshold between two values is whole. */
-static int16_t feature(int32_t x) { return (int16_t)(2 * (x < -16383 ? -16383 : x > 16383 ? 16383 : x)); }
+static int16_t feature(int32_t x)
+{
+    return (int16_t)(2 * (x < -16383 ? -16383 : x > 16383 ? 16383 : x));
+}
 
 static int32_t mean_of(const int16_t *x, int32_t count)
 {

@@ -7,7 +7,7 @@
 #define EVENT_LEVEL $level /* evidence above it starts an event */
 #define EVENT_RELEASE $release
 #define EVENT_REST $rest /* ticks below the release, after which the event is over */
-#define EVENT_LEAD $lead /* of one class's summed logits over the next one's, at which it is named */
+#define EVENT_LEAD $lead /* of one class's summed logits over the next's, which names it */
 #define EVENT_PATIENCE $patience /* ticks after which it is named anyway */
 #define EVENT_FADED $faded /* of its highest evidence, in 256ths, at which it is named anyway */
 #define EVENTS_SETTLE $settling /* ticks after a reset */

@@ -61,7 +61,8 @@ static void print_label(void)
     fputs(spike_model_name(label), stdout);
     for (int k = 0; show_scores && k < SPIKE_MODEL_CLASSES; k++) printf(",%d", ended.scores[k]);
     if (show_scores) printf(",%d", label->novelty);
-    if (show_scores && label->event) printf(",%d,%ld", label->event_confidence, (long)label->event_age);
+    if (show_scores && label->event)
+        printf(",%d,%ld", label->event_confidence, (long)label->event_age);
     putchar('\n');
 }
 
