@@ -83,7 +83,9 @@ def test_the_host_program_names_a_bad_line(built, line):
     host = built("resonator")[1] / "host"
     done = subprocess.run([host], input=given, capture_output=True, text=True, timeout=30)
     assert done.returncode == 1 and len(done.stdout.splitlines()) == 1
-    assert "line 2 must be a number for each of these: linear_acceleration.x, " in done.stderr
+    assert (
+        "line 2 must be these numbers, with commas between: linear_acceleration.x, " in done.stderr
+    )
 
 
 def test_an_empty_line_starts_the_next_segment(built):

@@ -11,7 +11,7 @@ typedef char shifts_must_keep_the_sign[(-3 >> 1) == -2 ? 1 : -1];
 #endif
 
 #if defined(__GNUC__)
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE static inline __attribute__((always_inline, unused))
 #else
 #define INLINE static inline
 #endif

@@ -104,7 +104,7 @@ int main(int count, char **words)
         } else if (whole && read_counts(line, counts)) {
             run_tick(counts);
         } else {
-            fprintf(stderr, "host: line %ld must be a number for each of these:", number);
+            fprintf(stderr, "host: line %ld must be these numbers, with commas between:", number);
             for (int c = 0; c < SPIKE_MODEL_CHANNELS; c++)
                 fprintf(stderr, "%s %s", c ? "," : "", spike_model_channel_names[c]);
             fputc('\n', stderr);
