@@ -144,7 +144,7 @@ class EncoderNode(SpikeNode):
             # Its words may differ from piece to piece, and each change would be logged.
             if not (self._cause and self._cause.change == check.change == Change.RANGE):
                 self._cause = check.cause
-            text = self._cause.text if self._cause else "as in training"
+            text = self._cause.text if self._cause else "no change has been noticed"
             yield Health("sensor", WARN if self._cause else OK, text)
 
     def _trouble(self, encoding: Encoding) -> str:

@@ -28,7 +28,9 @@ def suspects(encoded: Encoded, scores: Array) -> list[Suspect]:
     taught = ~np.isin(encoded.spans, doubted)
     gone = np.setdiff1d(encoded.labels, encoded.labels[taught])
     again = _outscored(encoded, encoded.scores(taught | np.isin(encoded.labels, gone)), _SUSPECTED)
-    return sorted((s for s in again if s.span in doubted), key=lambda suspect: -suspect.lead)
+    # A long interval is less likely to be odd by chance, and does more harm.
+    weights = np.sqrt(np.bincount(encoded.spans))
+    return sorted((s for s in again if s.span in doubted), key=lambda s: -s.lead * weights[s.span])
 
 
 def _outscored(encoded: Encoded, scores: Array, least_lead: float) -> list[Suspect]:
