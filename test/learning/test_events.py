@@ -10,6 +10,7 @@ from spike_core.base.settings import LabelSettings
 from spike_core.formats.model_file import model_from_bytes, model_to_bytes
 from spike_core.recordings.channels import IMU_FIELDS
 from spike_core.recordings.recording import SECOND, Interval
+from spike_core.session.local import adapt
 from support import PERIOD, RATE, bumpy, motion, segments, stream
 
 SMALL = {"events": True, "neurons": 128}
@@ -199,6 +200,13 @@ def test_what_cannot_be_an_event_is_refused(live_model):
     assert pipeline.model is live_model
     pipeline.rename("bump", "none")
     assert pipeline.feed(samples_of(FRESH))[-1].name == "none" and not pipeline.events()
+
+
+def test_events_in_quick_succession_can_be_taught_by_exact_labels():
+    drive, refused = bumpy(["bump"] * 20, 3, every=70), []
+    blank = Pipeline.untrained(motion("slow", 500), RATE, IMU_FIELDS, events=True).model
+    model = adapt(blank, [drive], on_answer=lambda answer: refused.append(answer.verdict))
+    assert not any(refused) and evaluate(model, [FRESH]).summary()["found"] >= 11
 
 
 def test_the_background_may_be_taught_first():

@@ -1,6 +1,11 @@
 """Events and alarms over DDS."""
 
+import re
+import signal
+import sys
+
 import pytest
+from geometry_msgs.msg import Twist
 
 from benchmarks.harness import node_command, wait_for
 from spike_core import Pipeline, load_model
@@ -8,7 +13,7 @@ from spike_core.recordings.channels import IMU_FIELDS
 from spike_core.recordings.messages import nanoseconds
 from spike_msgs.msg import Event, Lesson
 from spike_msgs.srv import Teach
-from support import PERIOD, bumpy, motion
+from support import PERIOD, ROOT, bumpy, motion
 
 pytestmark = pytest.mark.one_executor
 PATIENT = {"stale_after_s": 60.0}
@@ -22,6 +27,16 @@ def test_a_terrain_and_a_bump_classifier_run_on_one_encoder(robot, stream_model)
     robot.pipeline(stream_model, {"wait_for": ["classifier", "bumps/classifier"]})
     robot.status("bumps/classifier: encoder", "following the live encoder")
     robot.status("classifier: encoder", "following the live encoder")
+    stops, guide = robot.listen(Twist, "cmd_vel"), (ROOT / "docs" / "events.md").read_text()
+    reacting = [sys.executable, "-c", re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1]]
+    remaps = ["-r", f"__ns:={robot.namespace}", "-r", "event:=bumps/event"]
+    reactor = robot.run([*reacting, "--ros-args", *remaps])
+    wait_for(
+        lambda: (
+            robot.node.count_subscribers("bumps/event") == 2
+            and robot.node.count_publishers("cmd_vel")
+        )
+    )
     drive, start_ns = bumpy(["bump"] * 9), robot.stamp_ns
     samples = drive.series[0].samples
     for first in range(0, 6 * 400, 400):
@@ -42,6 +57,8 @@ def test_a_terrain_and_a_bump_classifier_run_on_one_encoder(robot, stream_model)
         assert (
             event.name == "bump" and truth.start_ns <= began <= told <= truth.start_ns + 10 * PERIOD
         )
+    wait_for(lambda: len(stops) >= 3)
+    reactor.stop(signal.SIGKILL)
     terrain = [
         x.best
         for x in robot.labels

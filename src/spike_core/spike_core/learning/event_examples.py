@@ -73,13 +73,7 @@ class Scene:
         return examples.placed(ticks)
 
     def evidence(self, network: PooledNetwork) -> Array:
-        state, parts, age = network.new_state(), [], 0
-        for block in self.blocks():
-            out = np.empty((len(block), network.shape[1] + 1), f32)
-            network.run(block, state, age, False, out)
-            parts.append(1 - out[:, 0] / f32(network.readout.sharpness))
-            age += len(block)
-        return np.concatenate(parts)
+        return evidence_in(self.blocks, network)
 
     def peak_ticks(self, evidence: Array, apart: int) -> Array:
         """The background's peaks of evidence. Each is the highest within `apart` ticks or more."""
@@ -88,6 +82,17 @@ class Scene:
         heights = np.pad(evidence[ticks], 1, constant_values=-np.inf)
         tops = (heights[1:-1] >= heights[:-2]) & (heights[1:-1] > heights[2:])
         return np.asarray(ticks[tops & self.background[ticks]])
+
+
+def evidence_in(blocks: Blocks, network: PooledNetwork) -> Array:
+    """Of an event, at each tick."""
+    state, parts, age = network.new_state(), [], 0
+    for block in blocks():
+        out = np.empty((len(block), network.shape[1] + 1), f32)
+        network.run(block, state, age, False, out)
+        parts.append(1 - out[:, 0] / f32(network.readout.sharpness))
+        age += len(block)
+    return np.concatenate(parts)
 
 
 def guarded(doubtful: Array, length: float, share: float = _GUARD) -> Array:

@@ -13,10 +13,11 @@ from spike_core.base.settings import EncoderSettings
 from spike_core.encoders.device import Device
 from spike_core.encoders.frontend import SHORTEST_WINDOW, Frontend, stream_window
 from spike_core.learning.encoder_training import random_frontend
-from spike_core.learning.event_examples import Occurrence, Scene, guarded
+from spike_core.learning.event_examples import Occurrence, Scene, evidence_in, guarded
 from spike_core.learning.learner import Progress, Track
-from spike_core.learning.locating import locate
+from spike_core.learning.locating import known_events, locate, recognised
 from spike_core.learning.raster import Clip
+from spike_core.network.pooled import PooledNetwork
 
 _WINDOWS_PER_LABEL = 12
 _CONTEXT = 4  # lengths of a label before it, from which its event must stand out
@@ -90,18 +91,23 @@ def typical_length(scenes: Sequence[Scene]) -> int:
 
 
 def lesson_scene(
-    clips: Sequence[Clip], label: int, lesson: int, frontend: Frontend
+    clips: Sequence[Clip], label: int, lesson: int, frontend: Frontend, network: PooledNetwork
 ) -> tuple[Scene, str]:
-    """Also says where the event is. The time before the label is background too."""
+    """Also says where the event is. The time before the label is background too.
+
+    Among other events, one does not stand out. But then the network may know it already.
+    """
     for clip in sorted(clips, key=lambda clip: clip.first - clip.stop):
         blocks = partial(clip.raster.blocks, clip.start, clip.stop)
         first, stop = clip.first - clip.start, clip.stop - clip.start
         found = locate(blocks, np.arange(stop) < first, first, frontend.window)
+        evidence = evidence_in(blocks, network) if network.shape[1] > 1 else np.zeros(stop)
+        found = found if found.clear else recognised(evidence, first)
         if found.clear:
             break
     else:
         raise SpikeError("nothing in it stands out from the time before it")
-    doubtful = found.doubtful.copy()
+    doubtful = found.doubtful | known_events(evidence)
     doubtful[first:] |= found.fills
     event = Occurrence(found.first, found.stop, label)
     place = f"the event began {(stop - found.first) / frontend.tick_rate:.2f} s before its end"

@@ -73,7 +73,7 @@ class EventLearner(PooledLearner):
     ) -> tuple["EventLearner", list[Feedback]]:
         learner = replace(self, found="")
         if label:
-            scene, found = lesson_scene(clips, label, lesson, frontend)
+            scene, found = lesson_scene(clips, label, lesson, frontend, self.network)
             return replace(learner._learned(scene, frontend, counts=True), found=found), []
         for clip in clips:
             background = np.arange(clip.start, clip.stop) >= clip.first

@@ -14,6 +14,7 @@ _SMOOTHING = 3  # ticks
 _RARE = 0.01  # the rate below which a line counts as hardly firing
 _CORE, _EDGE = 0.6, 0.25  # of the way from the usual surprise to the event's peak
 _STANDS_OUT = 2.0  # times the usual peak
+_LIKELY, _SURE = 0.6, 0.8  # evidence
 
 
 class Found(NamedTuple):
@@ -28,12 +29,13 @@ class Found(NamedTuple):
 
 def locate(blocks: Blocks, unlabelled: Array, first: int, window: int) -> Found:
     """The label runs from `first` to the end. `unlabelled` marks the ticks to compare it with."""
-    starting = np.arange(len(unlabelled)) < min(first, window // 2)  # the resonators ring
+    starting = np.arange(len(unlabelled)) < min(first, window) // 2  # the resonators ring
     around = unlabelled & ~starting
     if around.sum() < (len(around) - first) / 2:  # too few, so the label must serve as well
         around = ~starting
     surprise = _surprise(blocks, around)
-    chunks = np.array_split(surprise[around], max(4, 2 * around.sum() // window))
+    chunk = max(min(window // 2, len(around) - first), _SMOOTHING)
+    chunks = np.array_split(surprise[around], max(4, around.sum() // chunk))
     usual_peak = np.median([chunk.max(initial=0) for chunk in chunks])
     usual, peak = np.median(surprise[around]), surprise[first:].max()
     height = (surprise[first:] - usual) / max(peak - usual, 1e-6)
@@ -46,6 +48,22 @@ def locate(blocks: Blocks, unlabelled: Array, first: int, window: int) -> Found:
     doubtful[first + outer_start : first + outer_stop] = True
     clear, fills = peak > _STANDS_OUT * usual_peak, 2 * (outer_stop - outer_start) > len(height)
     return Found(first + start, first + stop, bool(clear), fills, doubtful)
+
+
+def recognised(evidence: Array, first: int) -> Found:
+    """By a network's evidence of an event, in place of the surprise."""
+    start, stop = _strongest(evidence[first:] - _LIKELY)
+    clear, fills = evidence[first:].max() > _LIKELY, 2 * (stop - start) > len(evidence) - first
+    doubtful = evidence > _LIKELY
+    doubtful[first + start : first + stop] = True
+    return Found(first + start, first + stop, bool(clear), fills, doubtful)
+
+
+def known_events(evidence: Array) -> Array:
+    """The ticks of each rise in the evidence that is as high as a taught event's."""
+    raised = evidence > _LIKELY / 2
+    rises = np.cumsum(~raised)
+    return np.asarray(raised & np.isin(rises, rises[evidence > _SURE]))
 
 
 def _strongest(values: Array) -> tuple[int, int]:
