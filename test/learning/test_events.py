@@ -209,6 +209,14 @@ def test_events_in_quick_succession_can_be_taught_by_exact_labels():
     assert not any(refused) and evaluate(model, [FRESH]).summary()["found"] >= 11
 
 
+def test_a_label_that_starts_within_its_event_teaches_the_events_start():
+    pipeline = Pipeline.untrained(motion("slow", 500), RATE, IMU_FIELDS, events=True)
+    first = FRESH.intervals[0].start_ns // PERIOD
+    pipeline.feed(samples_of(FRESH)[: first + 312])
+    said_s = float(pipeline.teach("bump", last_s=3).message.split("began ")[1].split()[0])
+    assert said_s == pytest.approx(3.12, abs=0.06)
+
+
 def test_the_background_may_be_taught_first():
     pipeline = Pipeline.untrained(motion("slow", 500), RATE, IMU_FIELDS, events=True)
     pipeline.feed(motion("slow", 1000))

@@ -38,16 +38,23 @@ def locate(blocks: Blocks, unlabelled: Array, first: int, window: int) -> Found:
     chunks = np.array_split(surprise[around], max(4, around.sum() // chunk))
     usual_peak = np.median([chunk.max(initial=0) for chunk in chunks])
     usual, peak = np.median(surprise[around]), surprise[first:].max()
-    height = (surprise[first:] - usual) / max(peak - usual, 1e-6)
-    start, stop = _strongest(height - _CORE)
-    while start and _EDGE < height[start - 1] < height[start]:
-        start -= 1
-    outer_start, outer_stop = _strongest(height - _EDGE)
+    height = (surprise - usual) / max(peak - usual, 1e-6)
+    start, stop = (first + tick for tick in _strongest(height[first:] - _CORE))
+    outer_start, outer_stop = (first + tick for tick in _strongest(height[first:] - _EDGE))
     doubtful = starting | (surprise > max(usual + _CORE * (peak - usual), usual_peak))
-    doubtful[first + start : first + stop] = True
-    doubtful[first + outer_start : first + outer_stop] = True
-    clear, fills = peak > _STANDS_OUT * usual_peak, 2 * (outer_stop - outer_start) > len(height)
-    return Found(first + start, first + stop, bool(clear), fills, doubtful)
+    start = _onset(height, start, earliest=max(first - window, int(starting.sum())))
+    doubtful[start:stop] = doubtful[outer_start:outer_stop] = True
+    clear, fills = peak > _STANDS_OUT * usual_peak, 2 * (outer_stop - outer_start) > len(height) - first
+    return Found(start, stop, bool(clear), fills, doubtful)
+
+
+def _onset(height: Array, tick: int, earliest: int) -> int:
+    """Back to where it rises, which is before a label that came late."""
+    while tick > earliest and height[tick - 1] > _CORE:
+        tick -= 1
+    while tick > earliest and _EDGE < height[tick - 1] < height[tick]:
+        tick -= 1
+    return tick
 
 
 def recognised(evidence: Array, first: int) -> Found:

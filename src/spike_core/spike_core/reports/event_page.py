@@ -70,7 +70,8 @@ def _curve_plot(evaluation: EventEvaluation) -> Figure:
     ):
         values = np.array([point[key] for point in points.values()], float)
         axes.plot(false, values, "o-")
-        axes.set(xlabel="false per hour, as measured", ylabel=title)
+        axes.set(xlabel="false per hour, as measured", ylabel=title, xscale="symlog")
+        axes.margins(0.12)
         settings = dict(zip(zip(false, np.nan_to_num(values), strict=True), points, strict=True))
         for place, rate in settings.items():  # one for each place, or they would overlap
             axes.annotate(f"{rate:g}", place, xytext=(4, 4), textcoords="offset points")

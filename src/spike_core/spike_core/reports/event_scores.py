@@ -34,18 +34,16 @@ class EventScores:
         """The first report of a label's name within it finds it. An alarm fits any name."""
         found: set[Interval] = set()
         for event in events:
-            names = [
-                t for t in _near(truths, event.stamp_ns) if event.name in (t.label, UNKNOWN_NAME)
-            ]
-            if truth := next((truth for truth in names if truth not in found), None):
+            near = _near(truths, event.stamp_ns)
+            truth = next((t for t in near if event.name in (t.label, UNKNOWN_NAME)), None)
+            if truth and truth not in found:
                 found.add(truth)
                 delay_s = (event.stamp_ns - truth.start_ns) / SECOND
-                self.outcomes.append(
-                    Outcome("found", recording, truth.label, event.stamp_ns, delay_s)
-                )
+                outcome = Outcome("found", recording, truth.label, event.stamp_ns, delay_s)
             else:
-                kind = "repeated" if names else "false"
-                self.outcomes.append(Outcome(kind, recording, event.name, event.stamp_ns))
+                kind = "repeated" if truth else "false"
+                outcome = Outcome(kind, recording, event.name, event.stamp_ns)
+            self.outcomes.append(outcome)
         missed = (truth for truth in truths if truth not in found)
         self.outcomes += (Outcome("missed", recording, t.label, t.start_ns) for t in missed)
         self.background_s += seconds - sum(end - start for start, end, _ in truths) / SECOND

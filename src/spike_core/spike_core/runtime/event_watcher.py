@@ -16,6 +16,7 @@ class EventWatcher(Watcher):
     def __init__(self, events: deque[Event]) -> None:
         super().__init__(events)
         self._classes: tuple[str, ...] = ()
+        self._confidence = 0.0  # of the event that lasts
         self._fresh_since = 0  # the age at which the data was last stale
 
     def use(self, model: Model, network: Network, settings: LabelSettings) -> None:
@@ -41,14 +42,15 @@ class EventWatcher(Watcher):
                 if report:
                     self._tell(report, label.stamp_ns, sight.period_ns)
             if trigger.label or (label.status == Status.OK and label.name != BACKGROUND_NAME):
-                name, score = self._classes[trigger.label], label.scores[trigger.label]
+                name = self._classes[trigger.label]
+                score = self._confidence if trigger.label else label.scores[0]
                 labels.append(Label(name, Status.OK, name, score, *label[4:]))
             else:
                 labels.append(label)
         return labels
 
     def _tell(self, report: Report, stamp_ns: int, period_ns: int) -> None:
-        confidence = self._experience.precision(report.evidence) * report.share
+        self._confidence = confidence = self._experience.precision(report.evidence) * report.share
         if confidence >= self._least_confidence:
             start_ns = stamp_ns - report.ticks_ago * period_ns
             self._events.append(Event(self._classes[report.label], confidence, start_ns, stamp_ns))
