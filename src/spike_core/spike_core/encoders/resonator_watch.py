@@ -18,6 +18,8 @@ _BANDS = 0.45  # the share that watches the strength of a band; the others watch
 _OWN, _UNEXPLAINED = 0.3, 0.5  # of those others; the rest read a whitened mix
 _RAREST, _COMMONEST = 0.001, 0.2  # shares of normal input that pass a level
 _STILL = 0.1  # of the bands fire below their level, as when a channel is stuck
+# This share has its level past all normal input, so that a larger fault has a larger excess.
+_BEYOND, _REACH = 0.3, (1.3, 2.5)
 _NOISE = 0.01  # variance that is added to each channel before whitening
 _RESPONSES = 8000  # ticks from which the levels are taken
 _MOST_TICKS = 500_000
@@ -53,6 +55,9 @@ def watching_resonators(
     responses = np.sort(np.concatenate(settled), axis=0)
     ranks = (1 - log_uniform(rng, _RAREST, _COMMONEST, neurons)) * len(responses)
     level = responses[ranks.astype(int), np.arange(neurons)]
+    usual, highest = responses[len(responses) // 2], responses[-1]
+    far = usual + (highest - usual) * rng.uniform(*_REACH, neurons).astype(f32)
+    level = np.where((rng.random(neurons) < _BEYOND) & (envelope >= 0), far, level)
     return replace(encoder, level=level + f32(1e-6), spread=responses.std(axis=0) + f32(1e-6))
 
 

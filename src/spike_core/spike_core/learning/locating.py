@@ -44,7 +44,10 @@ def locate(blocks: Blocks, unlabelled: Array, first: int, window: int) -> Found:
     doubtful = starting | (surprise > max(usual + _CORE * (peak - usual), usual_peak))
     start = _onset(height, start, earliest=max(first - window, int(starting.sum())))
     doubtful[start:stop] = doubtful[outer_start:outer_stop] = True
-    clear, fills = peak > _STANDS_OUT * usual_peak, 2 * (outer_stop - outer_start) > len(height) - first
+    clear, fills = (
+        peak > _STANDS_OUT * usual_peak,
+        2 * (outer_stop - outer_start) > len(height) - first,
+    )
     return Found(start, stop, bool(clear), fills, doubtful)
 
 

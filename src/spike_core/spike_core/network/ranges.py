@@ -14,7 +14,7 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.jit import kernel
 from spike_core.network.peaks import HOUR_S, too_little
 
-_LEAST_LEVEL = 0.6  # a neuron that never fired now fires at every third tick
+_LEAST_LEVEL = 0.65  # a neuron that never fired now fires at nearly every other tick
 _AT_ONCE = 0.85  # of a stretch's peak, whose gaps need not all come at the same tick
 _CAUTION = 0.15  # the levels grow by this power of the data that is missing
 
