@@ -117,7 +117,11 @@ def test_on_a_real_recording_in_raw_counts(tmp_path):
     walks = [walk("ice"), walk("wood")]
     exported = export(train(walks, {"neurons": 64, "epochs": 1, "fit": "selected"}))
     assert exported.units.tolist() == [1] * 6
-    assert_alike(exported, tools.build(exported, tmp_path), walk("wet_floor").series[0].samples)
+    samples = walk("wet_floor").series[0].samples
+    assert_alike(exported, tools.build(exported, tmp_path, "CFLAGS="), samples)
+    if not tools.MISSING:
+        tools.run(["make", "-C", tmp_path, "link.elf"])
+        assert_link_alike(exported, tools.on_board(tmp_path / "link.elf", samples), samples)
 
 
 @needs_board

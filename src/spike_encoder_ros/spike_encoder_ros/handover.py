@@ -52,10 +52,10 @@ class Handover:
     def _on_attach(self, request: Attach.Request, _: Attach.Response) -> Attach.Response:
         try:
             offer = conversions.from_offer(request)
+            description = self._custody.answer(offer, request.classifier, self._alive())
         except SpikeError as error:
             self._node.diagnostics.fault("attach", f"{request.classifier}'s encoder: {error}")
             return conversions.to_description(self._custody.description(str(error)), None)
-        description = self._custody.answer(offer, request.classifier, self._alive())
         if description.refusal and self._refusal:
             description = description._replace(refusal=self._refusal)
         return conversions.to_description(description, offer.encoder)
