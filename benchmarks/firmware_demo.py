@@ -14,6 +14,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 
 from benchmarks import firmware_tools as tools
 from benchmarks import runner
+from benchmarks.datasets import label_of
 from benchmarks.harness import Robot, wait_for
 from spike_core import Reading, SpikeError, load_data, load_model
 from spike_core.recordings.archives import DEMO, DEMO_CREDIT, fetch
@@ -29,6 +30,20 @@ def spike(*arguments):
     print("$ spike", *arguments, flush=True)
     if subprocess.run([sys.executable, "-m", "spike_core", *map(str, arguments)]).returncode:
         raise SpikeError("the demo has stopped")
+
+
+def as_streams(dataset, folder):
+    """The link carries no marks, so each segment becomes a table in its class's folder."""
+    for split in ("train", "test"):
+        for number, recording in enumerate(load_data(dataset, split.upper())):
+            (series,) = recording.series
+            path = folder / split / label_of(recording) / f"{number}.csv"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            rows = np.column_stack([series.times_ns / 1e9, series.samples])
+            np.savetxt(
+                path, rows, "%f", ",", header=",".join(["time", *series.channels]), comments=""
+            )
+    return folder
 
 
 def pieces_of(data, frontend, seconds):
@@ -56,7 +71,7 @@ def cable():
 
 def play(program, counts, model, limit_s):
     """Gives the classifier's labels."""
-    with tempfile.TemporaryDirectory() as home, Robot(home) as robot, cable() as (uart, port):
+    with tempfile.TemporaryDirectory() as home, cable() as (uart, port), Robot(home) as robot:
         labels, reports = (
             robot.listen(Label, "label"),
             robot.listen(DiagnosticArray, "/diagnostics"),
@@ -82,7 +97,7 @@ def play(program, counts, model, limit_s):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help=f"a labelled dataset; else {DEMO}")
-    parser.add_argument("--seconds", type=float, default=20, help="to play of each class")
+    parser.add_argument("--seconds", type=float, default=10, help="to play of each class")
     parser.add_argument("--out", type=Path, help="keep the models and the firmware here")
     options = parser.parse_args()
     if tools.MISSING:
@@ -90,7 +105,8 @@ def main():
     if not options.data:
         print(DEMO_CREDIT)
     with tempfile.TemporaryDirectory() as scratch:
-        demo(options.data or fetch(DEMO, None), options.out or Path(scratch), options.seconds)
+        data = options.data or as_streams(fetch(DEMO, None), Path(scratch) / DEMO)
+        demo(data, options.out or Path(scratch), options.seconds)
 
 
 def demo(data, out, seconds):
