@@ -116,7 +116,12 @@ def reported(options, name):
     normal = name == "ALFA"
     training, test = (load_data(locate(name, options.data), split) for split in ("TRAIN", "TEST"))
     model = train(training, {"events": not normal}, normal=normal)
-    return events_on_data(model, export(model), test, LabelSettings())
+    again = train(training, {"events": not normal}, encoder=export(model).link, normal=normal)
+    return {
+        f"{title}{name}": counts
+        for title, own in (("", model), ("trained again: ", again))
+        for name, counts in events_on_data(own, export(own), test, LabelSettings()).items()
+    }
 
 
 def only(recordings, wanted):

@@ -34,6 +34,13 @@ def test_few_spikes_change(model_of, kind, hardware):
     assert differing(frontend, MOTION) < 0.003
 
 
+@pytest.mark.parametrize("kind", ["alarms", "reservoir"])
+def test_each_line_keeps_its_channel_for_the_ranges_that_are_trained_later(model_of, kind):
+    frontend = model_of(kind).frontend
+    same = integer_frontend(frontend, ()).main_channels() == frontend.main_channels()
+    assert same.all()
+
+
 def test_slowed_neurons_keep_their_rates(model_of):
     frontend = model_of("slowed").frontend
     assert frontend.encoder.charge.min() < 0.5

@@ -50,6 +50,11 @@ def run(
     show(_in_words(figures), as_json)
     if not sizes:
         note(f"Flash and RAM are measured with {ARM}gcc, of version 10 or later.")
+    if model.alarms and model.frontend.identity != exported.link.frontend.identity:
+        note(
+            "Rounding can move a neuron across its normal range, and so raise false alarms. "
+            f"Train again with --normal --encoder-from {output / LINK_FILE}, and export that model."
+        )
     if not recordings:
         note("--data DATA measures the accuracy on recordings that the model has not seen.")
 

@@ -46,6 +46,11 @@ class IntegerEncoder(Encoder):
         numbers = [*self.inputs, *self.neurons, *(self.slots or ())]
         return "integer", [np.asarray(number) for number in numbers]
 
+    def main_channels(self) -> Array:
+        if isinstance(self.neurons, IntegerLif):
+            return super().main_channels()
+        return np.asarray(np.abs(self.neurons.mix).argmax(axis=1))
+
     def new_state(self) -> Array:
         return np.zeros((_NEURONS + 4, sum(self.shape)), np.int64)
 

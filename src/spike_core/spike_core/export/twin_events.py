@@ -82,5 +82,5 @@ def watch_events(network: IntegerNetwork, state: TwinState) -> None:
         _follow_event(network, state)
     if own[LASTING] or label[KNOWN]:
         label[BEST] = own[LASTING]
-        label[CONFIDENCE] = state.scores[own[LASTING]]
+        label[CONFIDENCE] = label[EVENT_CONFIDENCE] if own[LASTING] else state.scores[0]
         label[KNOWN] = 1

@@ -64,6 +64,6 @@ static void watch_events(spike_model_classifier *state, const int32_t *logits)
     if (state->age > EVENTS_SETTLE) follow_event(state, logits);
     if (!state->lasting && !label->known) return;
     label->best = state->lasting;
-    label->confidence = state->scores[state->lasting];
+    label->confidence = state->lasting ? label->event_confidence : state->scores[0];
     label->known = 1;
 }
