@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 
 from spike_core.network.answers import Event
 from spike_core.network.peaks import Peaks
-from spike_core.network.trigger import Rule, Trigger
+from spike_core.network.trigger import Experience, Rule, Trigger
 from spike_core.recordings.recording import SECOND, Interval
 from spike_core.reports.event_scores import EventScores
 
@@ -30,6 +31,13 @@ def test_the_level_is_the_peak_that_the_rate_allows():
     peaks = Peaks.of([0.2, 0.9, 0.4, 0.5], 7200)
     assert [peaks.level(rate) for rate in (0.1, 1, 1.5, 2)] == pytest.approx([0.5, 0.5, 0.4, 0.2])
     assert not peaks.shortfall(1) and "2.0 h of background" in peaks.shortfall(0.5)
+
+
+def test_a_stronger_event_is_never_less_sure():
+    events = np.array([0.6, 0.8, 0.9, 1.0], np.float32)
+    experience = Experience(Peaks.of([0.7, 0.3], 60), events, events + 1, 0 * events)
+    sureness = [experience.precision(level) for level in (0.1, 0.5, 0.75, 3.0)]
+    assert sureness == pytest.approx([5 / 8, 5 / 7, 4 / 5, 4 / 5])
 
 
 def test_a_report_finds_one_event_and_the_rest_are_told_apart():

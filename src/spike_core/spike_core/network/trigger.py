@@ -68,9 +68,11 @@ class Experience(NamedTuple):
         )
 
     def precision(self, level: float) -> float:
-        """The share of real events among the held-out peaks above this level."""
-        real = np.count_nonzero(self.events > level)
-        return float((real + 1) / (real + np.count_nonzero(self.background.heights > level) + 2))
+        """The share of real events among the held-out peaks above this level, or a lower one."""
+        peaks = np.append(self.events, self.background.heights)
+        levels = np.append(peaks[peaks < level], level)[:, None]
+        real, above = (self.events > levels).sum(axis=1), (peaks > levels).sum(axis=1)
+        return float(((real + 1) / (above + 2)).max())
 
 
 class Rule(NamedTuple):
