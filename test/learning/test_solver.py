@@ -108,7 +108,7 @@ def test_distance_counts_less_along_the_directions_in_which_classes_vary():
     labels = np.arange(600) % 2
     spread = np.append([1.0, 0.7], np.full(298, 0.02))
     features = (rng.normal(size=(600, 300)) * spread + 3 * np.eye(300)[labels + 2]).astype("f4")
-    fit = fit_novelty(features @ features.T, labels, np.arange(600) // 2, np.eye(2)[labels])
+    fit = fit_novelty(features @ features.T, labels, np.arange(600) // 2, np.eye(2)[labels], 300)
     means, modes = np.split(fit.shares.T @ features, [2])
     np.testing.assert_allclose(means[1], features[labels == 1].mean(axis=0), atol=1e-4)
 
