@@ -2,7 +2,7 @@ import csv
 import io
 from dataclasses import replace
 
-from support import bumpy, stream, write_csv
+from support import bumpy, segments, stream, write_csv, write_ts
 
 
 def rows(text):
@@ -53,3 +53,13 @@ def test_an_alarm_needs_no_labels(spike, tmp_path):
     assert ticks[-1]["label"] == "unknown" and ticks[-1]["channels"]
     assert spike("evaluate", model, faulty, "--json")["by_name"]["buzz"]["found"] == 1
     assert spike("evaluate", model, normal, "--json")["false_per_hour"] == 0
+
+
+def test_segments_of_one_class_may_be_normal(spike, tmp_path):
+    data = write_ts(tmp_path / "good.ts", segments(30, classes=["slow"]))
+    fresh = write_ts(tmp_path / "fresh.ts", segments(10, seed=1, classes=["slow", "buzz"]))
+    assert "--normal" in spike("train", data, "-o", tmp_path / "m.spike")
+    spike("train", data, "--normal", "-o", model := tmp_path / "m.spike")
+    assert "accuracy" not in spike.notes
+    unknown = spike("evaluate", model, fresh, "--json")["unknown_by_label"]
+    assert unknown["buzz"] == 1 and unknown["normal"] <= 0.1

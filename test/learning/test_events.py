@@ -233,7 +233,7 @@ def test_the_background_may_be_taught_first():
         ([stream(["slow"])], SMALL, False, "leave no background"),
         ([bumpy(["bump"])], SMALL, False, "one event is too few"),
         ([bumpy([])], SMALL, False, "no labelled events"),
-        (segments(2), SMALL, False, "need streams"),
+        (segments(2), SMALL, False, "needs streams"),
         ([bumpy(["bump"])], SMALL, True, "choose --events or --normal"),
         ([bumpy(["bump"])], SMALL | {"loss": "step"}, False, "loss `pooled`"),
         ([stream(["slow"], 50)], {}, True, "longer than `window_s`"),

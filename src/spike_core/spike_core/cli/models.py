@@ -52,6 +52,8 @@ def train(
         rate = LabelSettings().updated(values).false_alarms_per_hour
         for sentence in expectations(model, rate):
             note(f"{sentence[0].upper()}{sentence[1:]}.")
+    elif len(model.classes) == 1:
+        note("A segment that is unlike these will be unknown. `max_novelty` sets how unlike.")
     elif check or (check is None and not split_of(data, "TEST") and "_TRAIN" not in data.name):
         tell_held_out(model, recordings, values, encoder)
 
@@ -80,6 +82,12 @@ def evaluate(
         figures["accuracy_without_segment_marks"] = evaluation.accuracy_without_marks(
             model, recordings, open_twin(path, sets)
         )
+    if len(model.classes) == 1:  # the likeliest class then says nothing
+        rows = result.scored
+        figures["unknown_by_label"] = {
+            result.classes[label]: float((rows["shown"][rows["truth"] == label] < 0).mean())
+            for label in sorted(set(rows["truth"]))
+        }
     figures |= details(model, recordings, result)
     if report:
         from spike_core.reports.page import render_page

@@ -24,10 +24,8 @@ class Question:
     def of(cls, recordings: Sequence[Recording], events: bool, normal: bool) -> "Question":
         if events and normal:
             raise SpikeError("choose --events or --normal: a classifier answers one question")
-        if (events or normal) and any(recording.segments for recording in recordings):
-            raise SpikeError(
-                "--events and --normal need streams, and this data is cut into segments"
-            )
+        if events and any(recording.segments for recording in recordings):
+            raise SpikeError("--events needs streams, and this data is cut into segments")
         if normal:
             whole = [recording.labelled(NORMAL_NAME) for recording in recordings]
             return cls(whole, (NORMAL_NAME,), also_normal=_names(recordings))

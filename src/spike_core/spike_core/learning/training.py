@@ -15,6 +15,7 @@ from spike_core.learning.event_training import event_frontend, train_events
 from spike_core.learning.learner import Learner, Progress, quiet
 from spike_core.learning.model import EVENTS_NEED, Model, learner_type
 from spike_core.learning.mountings import remounted
+from spike_core.learning.pooled import PooledLearner
 from spike_core.learning.provenance import Provenance
 from spike_core.learning.question import Question
 from spike_core.learning.sensor_profile import changes_shown, with_profile
@@ -61,7 +62,7 @@ def train(
         frontend = shared or event_frontend(settings, hardware, channels, tracks, scenes, progress)
         learner = train_events(frontend, network, tracks, scenes, progress)
     else:
-        if shared or normal:
+        if shared or (normal and not tracks[0].segment):
             frontend = shared or watching_frontend(settings, hardware, channels, tracks)
         else:
             frontend = trained_frontend(settings, hardware, channels, tracks, progress)
@@ -79,7 +80,8 @@ def train(
         accepted=changes_shown(shared, tracks, question.classes) if shared else {},
         provenance=Provenance().including(question.recordings, channels),
     )
-    if normal and not model.alarms:
+    judges_segments = model.segments and isinstance(learner, PooledLearner)
+    if normal and not (model.alarms or judges_segments):
         raise SpikeError("an alarm needs the loss `pooled`, and recordings longer than `window_s`")
     return model
 

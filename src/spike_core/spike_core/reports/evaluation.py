@@ -13,6 +13,7 @@ from spike_core.base.errors import SpikeError
 from spike_core.base.settings import LabelSettings
 from spike_core.learning.learner import Progress, quiet
 from spike_core.learning.model import Model
+from spike_core.network.answers import NORMAL_NAME
 from spike_core.network.decision import Status
 from spike_core.recordings.recording import SECOND, Recording
 from spike_core.runtime.classifier import Classifier, Labeller
@@ -123,8 +124,9 @@ def evaluate(
 ) -> Evaluation:
     """Segments are scored by their final label, and streams at every labelled tick."""
     named = sorted({i.label for recording in recordings for i in recording.intervals})
-    classes = tuple(dict.fromkeys((*model.classes, *named)))
-    index = {"": -1} | {name: k for k, name in enumerate(classes)}
+    normal = dict.fromkeys(model.also_normal if NORMAL_NAME in model.classes[:1] else (), 0)
+    classes = tuple(dict.fromkeys((*model.classes, *(n for n in named if n not in normal))))
+    index = {"": -1} | normal | {name: k for k, name in enumerate(classes)}
     segments, period = any(r.segments for r in recordings), model.frontend.period_ns
     encoding = Encoding(model.frontend)
     classifier = classifier or Classifier(model, settings or LabelSettings())
