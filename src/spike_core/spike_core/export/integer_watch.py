@@ -44,9 +44,7 @@ def integer_alarm(model: Model, settings: LabelSettings) -> Alarm:
     network = model.learner.network
     if not (model.alarms and isinstance(network, PooledNetwork)):
         return Alarm()
-    ranges = network.ranges
-    peaks = (ranges.peaks / ranges.levels(settings.false_alarms_per_hour)).max(axis=1)
-    confidence = (np.count_nonzero(peaks < settings.max_novelty) + 1) / (len(peaks) + 2)
+    confidence = network.ranges.confidence(settings.false_alarms_per_hour, settings.max_novelty)
     release = min(round(RELEASE * settings.max_novelty * NOVEL), FULL_RATE)
     return Alarm(release, model.frontend.window, round(confidence * ONE))
 

@@ -35,7 +35,7 @@ class Pooling(NamedTuple):
 
     @classmethod
     def for_events(cls, lines: int, longest: float, rng: np.random.Generator) -> "Pooling":
-        """From one tick, since an event should be reported as it starts, to `longest` ticks."""
+        """From a small share of `longest` ticks, so that an event is reported as it starts."""
         pools = _pools(lines)
         places = (np.arange(pools)[:, None] + rng.random(lines)) / pools
         return cls(_leaks(longest * _EVENT_SPAN ** (places - 1)), pools, False)

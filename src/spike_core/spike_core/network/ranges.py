@@ -60,6 +60,11 @@ class Ranges(NamedTuple):
         seen = _AT_ONCE * max(caution, 1) * falling[rank]
         return np.maximum(seen, caution * _LEAST_LEVEL).astype(f32)
 
+    def confidence(self, per_hour: float, novelty: float) -> float:
+        """Of an alarm: the share of the held-out stretches that stayed below its novelty."""
+        peaks = (self.peaks / self.levels(per_hour)).max(axis=1)
+        return float((np.count_nonzero(peaks < novelty) + 1) / (len(peaks) + 2))
+
     def shortfall(self, per_hour: float) -> str:
         return too_little("normal input", self.seconds, self._record_holders(), per_hour)
 

@@ -1,7 +1,6 @@
 """The evaluation of events or alarms as one self-contained HTML page."""
 
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,8 +10,7 @@ from spike_core.learning.model import Model
 from spike_core.recordings.recording import SECOND, Recording
 from spike_core.reports.event_evaluation import EventEvaluation
 from spike_core.reports.event_scores import KINDS, Outcome
-from spike_core.reports.markup import HEAD, cells, image, table
-from spike_core.reports.text import format_figure
+from spike_core.reports.markup import cells, figure_table, image, page, table, text
 from spike_core.sampling.grid import lay_on_grid
 from spike_core.sampling.ticks import joined
 
@@ -31,20 +29,16 @@ def render_event_page(
 ) -> str:
     scores = evaluation.scores
     mistakes = [outcome for outcome in scores.outcomes if outcome.kind != "found"]
-    figures = (
-        (name.replace("_", " "), cells([format_figure(name, value)]))
-        for name, value in scores.summary().items()
-    )
-    by_name = ((_text(n), cells(map(str, scores.counts(n).values()))) for n in evaluation.names)
+    by_name = ((text(n), cells(map(str, scores.counts(n).values()))) for n in evaluation.names)
     listed = (
-        (_place(recordings, outcome), cells([outcome.kind, _text(outcome.name)]))
+        (_place(recordings, outcome), cells([outcome.kind, text(outcome.name)]))
         for outcome in mistakes[:_LISTED]
     )
     step = 1 + len(mistakes) // (_PLOTTED + 1)
-    return "\n".join(
+    return page(
+        title,
         [
-            f"{HEAD}<title>{_text(title)}</title><h1>{_text(title)}</h1>",
-            table([], figures),
+            figure_table(scores.summary()),
             "<h2>By name</h2>",
             table(["", *KINDS], by_name),
             "<h2>The trade-off</h2><p>Each point is a value of false_alarms_per_hour.</p>",
@@ -54,8 +48,7 @@ def render_event_page(
             f"<h2>Mistakes</h2><p>{min(len(mistakes), _LISTED)} of {len(mistakes)} are listed.</p>",
             table([], listed),
             *(_signals(model, recordings, outcome) for outcome in mistakes[::step][:_PLOTTED]),
-            "</html>\n",
-        ]
+        ],
     )
 
 
@@ -97,7 +90,7 @@ def _timeline_plot(recordings: Sequence[Recording], outcomes: Sequence[Outcome])
 def _signals(model: Model, recordings: Sequence[Recording], outcome: Outcome) -> str:
     frontend = model.frontend
     tick, around = outcome.stamp_ns // frontend.period_ns, round(_AROUND_S * frontend.tick_rate)
-    caption = f"<p>{_place(recordings, outcome)}: {outcome.kind}, {_text(outcome.name)}.</p>"
+    caption = f"<p>{_place(recordings, outcome)}: {outcome.kind}, {text(outcome.name)}.</p>"
     recording = recordings[outcome.recording]
     for run in joined(lay_on_grid(recording, frontend.channels, frontend.tick_rate)):
         if run.first <= tick < run.stop:
@@ -117,8 +110,4 @@ def _signals(model: Model, recordings: Sequence[Recording], outcome: Outcome) ->
 def _place(recordings: Sequence[Recording], outcome: Outcome) -> str:
     recording = recordings[outcome.recording]
     seconds = (outcome.stamp_ns - recording.extent.start_ns) / SECOND
-    return f"{_text(recording.name)} at {seconds:.2f} s"
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))
+    return f"{text(recording.name)} at {seconds:.2f} s"

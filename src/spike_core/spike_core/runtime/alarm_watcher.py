@@ -49,14 +49,12 @@ class AlarmWatcher(Watcher):
         return labels
 
     def _raised(self, sight: Sight, tick: int) -> Event:
-        """Its confidence is the share of the held-out stretches that stayed lower."""
         network, label, rates = self._network, sight.labels[tick], sight.rates_before.copy()
         pool_block(network.pooling, sight.spikes[: tick + 1], sight.age, False, rates)
         names = self._frontend.channels
         excess = network.excess(rates, sight.age + tick + 1)
         strongest = np.argsort(-excess[: len(names)], kind="stable")[:_MOST_CHANNELS]
         channels = tuple(names[c] for c in strongest if excess[c] > _BLAMED * excess.max())
-        peaks = (network.ranges.peaks / network.levels).max(axis=1)
-        confidence = (np.count_nonzero(peaks < label.novelty) + 1) / (len(peaks) + 2)
+        confidence = network.ranges.confidence(network.false_alarms_per_hour, label.novelty)
         start_ns = label.stamp_ns - (self._rising - 1) * sight.period_ns
-        return Event(UNKNOWN_NAME, float(confidence), start_ns, label.stamp_ns, channels)
+        return Event(UNKNOWN_NAME, confidence, start_ns, label.stamp_ns, channels)
