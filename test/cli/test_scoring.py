@@ -83,6 +83,13 @@ def test_advice_names_the_misfiled_run_and_the_channel_that_matters(spike, tmp_p
     assert "slow/fast2.csv" in page.read_text()
 
 
+def test_the_longer_of_two_misfiled_runs_comes_first():
+    short = replace(stream(["buzz"], 60, 20).labelled("fast"), name="short")
+    long = replace(stream(["fast"], 300, 21).labelled("slow"), name="long")
+    suspects = Study([short, *runs(6), long], {"window_s": 0.2}).mislabelled()
+    assert [suspect.recording for suspect in suspects] == ["long", "short"]
+
+
 def test_evaluate_gives_each_class_and_recording_and_names_a_change(spike, stream_model, tmp_path):
     write_csv(tmp_path / "runs" / "good.csv", stream(["fast"], 600, 8))
     write_csv(tmp_path / "runs" / "bad\x1b.csv", stream(["buzz"], 200, 8).labelled("slow"))

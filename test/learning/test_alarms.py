@@ -8,6 +8,7 @@ import pytest
 from spike_core import Pipeline, Status, evaluate, load_model
 from spike_core.formats.model_file import model_from_bytes, model_to_bytes
 from spike_core.learning.extremes import Extremes
+from spike_core.network.ranges import Ranges
 from spike_core.recordings.channels import IMU_FIELDS
 from support import PERIOD, RATE, motion, stream
 
@@ -98,3 +99,11 @@ def test_the_peaks_are_those_of_holding_each_stretch_out(seed):
     assert extremes.peaks(channels) == pytest.approx(np.array(expected), abs=1e-6)
     wider = extremes.stretched(rng.integers(256, size=(9, 12), dtype=np.uint8))
     assert np.array_equal(wider.peaks(channels), extremes.peaks(channels))
+
+
+def test_an_alarm_is_surer_the_more_normal_stretches_it_passes():
+    peaks = np.array([[0.1], [0.2], [0.3]], np.float32)
+    ranges = Ranges.unknown(np.zeros(1, np.int64), 1)._replace(peaks=peaks, seconds=3600.0)
+    (level,) = ranges.levels(1)
+    confidences = [ranges.confidence(1, excess / level) for excess in (0.05, 0.15, 0.25, 0.35)]
+    assert confidences == pytest.approx([0.2, 0.4, 0.6, 0.8])
